@@ -1,0 +1,270 @@
+//! The crate's one error type.
+
+/// A result whose error is this crate's [`Error`].
+///
+/// ```
+/// use spherical_kernels::{Result, Sphere};
+///
+/// let sphere: Result<Sphere> = Sphere::in_ambient(3);
+/// assert_eq!(sphere, Ok(Sphere::S2));
+/// ```
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused. Rows are counted from 0.
+///
+/// ```
+/// use spherical_kernels::{Error, Points, ndarray::array};
+///
+/// let error = Points::normalized(&array![[1.0, 0.0], [0.0, 0.0]]).unwrap_err();
+/// assert_eq!(error, Error::ZeroRow { row: 1 });
+/// assert!(error.to_string().starts_with("row 1: "));
+/// ```
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// A parameter lies outside its range, or is NaN.
+    #[error("{name} must lie in {range}, but is {value:?}")]
+    OutOfRange {
+        /// The parameter.
+        name: &'static str,
+        /// What was given.
+        value: f64,
+        /// What is accepted.
+        range: &'static str,
+    },
+    /// A count is smaller than the job needs.
+    #[error("{name} must be at least {least}, but is {value}")]
+    TooSmall {
+        /// What was counted.
+        name: &'static str,
+        /// What was given.
+        value: usize,
+        /// The least that is accepted.
+        least: usize,
+    },
+    /// A size, order or degree is past its documented limit.
+    #[error("{name} must be at most {most}, but is {value}")]
+    TooLarge {
+        /// What was counted.
+        name: &'static str,
+        /// What was given.
+        value: usize,
+        /// The most that is accepted.
+        most: usize,
+    },
+    /// Text does not spell the value that was asked for.
+    #[error("{text:?} is not {expected}")]
+    Parse {
+        /// What was given.
+        text: String,
+        /// What is accepted.
+        expected: &'static str,
+    },
+    /// Two inputs that go together differ in length.
+    #[error("expected {expected} {what}, but found {found}")]
+    LengthMismatch {
+        /// What was counted.
+        what: &'static str,
+        /// The length that the other input calls for.
+        expected: usize,
+        /// The length given.
+        found: usize,
+    },
+    /// Points lie on another sphere than the kernel, the model or the other points.
+    #[error("expected points with {expected} coordinates, but they have {found}")]
+    DimensionMismatch {
+        /// The ambient dimension called for.
+        expected: usize,
+        /// The ambient dimension given.
+        found: usize,
+    },
+    /// A row holds NaN or an infinity.
+    #[error("row {row}: the {what} is {value}, not a finite number")]
+    NotFinite {
+        /// The row.
+        row: usize,
+        /// The role of the number: a coordinate, a target and so on.
+        what: &'static str,
+        /// What was given.
+        value: f64,
+    },
+    /// A row of zeros has no direction.
+    #[error("row {row}: every coordinate is 0, so there is no direction to scale to unit length")]
+    ZeroRow {
+        /// The row.
+        row: usize,
+    },
+    /// A row that should have unit length does not.
+    #[error("row {row}: the length is {norm:?}, not 1; `Points::normalized` scales rows")]
+    NotUnit {
+        /// The row.
+        row: usize,
+        /// Its Euclidean length.
+        norm: f64,
+    },
+    /// A latitude lies beyond a pole.
+    #[error("row {row}: latitude {lat:?} is outside [-90, 90]{}", swap_hint(*.lon))]
+    Latitude {
+        /// The row.
+        row: usize,
+        /// The latitude in degrees.
+        lat: f64,
+        /// The longitude beside it.
+        lon: f64,
+    },
+    /// A result does not fit the type that would hold it.
+    #[error("{what} is beyond the range of numbers; {remedy}")]
+    Overflow {
+        /// The result.
+        what: &'static str,
+        /// The way out.
+        remedy: &'static str,
+    },
+    /// A user's kernel or window returned NaN or an infinity.
+    #[error("the {what} is {value} at {at:?}, not a finite number")]
+    FunctionNotFinite {
+        /// The function.
+        what: &'static str,
+        /// Its argument: for a kernel, the angle in radians.
+        at: f64,
+        /// What it returned.
+        value: f64,
+    },
+    /// A user's needlet window breaks the paper's conditions.
+    #[error("the window must be {expected} at {at}, but is {value:?}")]
+    Window {
+        /// The window's argument.
+        at: f64,
+        /// What it returned.
+        value: f64,
+        /// What an admissible window gives there.
+        expected: &'static str,
+    },
+    /// The kernel's Gram matrix has a negative eigenvalue beyond rounding.
+    #[error(
+        "the kernel is not positive definite on these points: \
+         factoring its Gram matrix leaves a remainder of {remainder:.1e} times the diagonal"
+    )]
+    NotPositiveDefinite {
+        /// The largest entry that no positive factor explains, relative to the diagonal.
+        remainder: f64,
+    },
+    /// The job needs more memory than the budget or the machine gives.
+    #[error("{what} needs {}, but {}; {remedy}", bytes(*.needed), shortage(*.available))]
+    OutOfMemory {
+        /// What would be stored.
+        what: &'static str,
+        /// Its size in bytes.
+        needed: u128,
+        /// The bytes available, or `None` if the allocator refused.
+        available: Option<u64>,
+        /// The way out.
+        remedy: &'static str,
+    },
+    /// An iteration or a series stopped short of its tolerance.
+    #[error("{what} did not converge in {steps} steps: it reached {reached:.1e}, not {wanted:.1e}")]
+    NotConverged {
+        /// What was being computed, and by which measure.
+        what: &'static str,
+        /// The steps or terms spent.
+        steps: usize,
+        /// The measure at the last step.
+        reached: f64,
+        /// The tolerance.
+        wanted: f64,
+    },
+    /// The request does not apply to this kernel, model or sphere.
+    #[error("{what}; {remedy}")]
+    Unsupported {
+        /// What cannot be done.
+        what: &'static str,
+        /// The way out.
+        remedy: &'static str,
+    },
+}
+
+impl Error {
+    /// The input row at fault, for errors that have one.
+    ///
+    /// ```
+    /// use spherical_kernels::Points;
+    ///
+    /// let error = Points::from_lat_lon_degrees(&[0.0, 200.0], &[0.0, -90.0]).unwrap_err();
+    /// assert_eq!(error.row(), Some(1));
+    /// ```
+    pub fn row(&self) -> Option<usize> {
+        match *self {
+            Self::NotFinite { row, .. }
+            | Self::ZeroRow { row }
+            | Self::NotUnit { row, .. }
+            | Self::Latitude { row, .. } => Some(row),
+            _ => None,
+        }
+    }
+
+    /// The message without its row, for callers who name the place themselves (a file's line).
+    ///
+    /// ```
+    /// use spherical_kernels::Points;
+    ///
+    /// let error = Points::from_lat_lon_degrees(&[200.0], &[-90.0]).unwrap_err();
+    /// assert!(error.without_row().starts_with("latitude 200"));
+    /// ```
+    pub fn without_row(&self) -> String {
+        let message = self.to_string();
+        match (self.row(), message.split_once(": ")) {
+            (Some(_), Some((_, cause))) => cause.to_owned(),
+            _ => message,
+        }
+    }
+}
+
+/// Passes `value` on if `accepted`, which callers write so that NaN fails.
+pub(crate) fn in_range(
+    name: &'static str,
+    value: f64,
+    accepted: bool,
+    range: &'static str,
+) -> Result<f64> {
+    if accepted { Ok(value) } else { Err(Error::OutOfRange { name, value, range }) }
+}
+
+/// Passes a count on if it lies in `least..=most`.
+pub(crate) fn count_in(
+    name: &'static str,
+    value: usize,
+    least: usize,
+    most: usize,
+) -> Result<usize> {
+    if value < least {
+        Err(Error::TooSmall { name, value, least })
+    } else if value > most {
+        Err(Error::TooLarge { name, value, most })
+    } else {
+        Ok(value)
+    }
+}
+
+/// Refuses a length that differs from the one another input calls for.
+pub(crate) fn same_length(what: &'static str, expected: usize, found: usize) -> Result<()> {
+    if expected == found { Ok(()) } else { Err(Error::LengthMismatch { what, expected, found }) }
+}
+
+fn swap_hint(lon: f64) -> &'static str {
+    if lon.abs() <= 90.0 { "; are latitude and longitude swapped?" } else { "" }
+}
+
+fn shortage(available: Option<u64>) -> String {
+    match available {
+        Some(count) => format!("only {} is available", bytes(count.into())),
+        None => "the system refused that much".to_owned(),
+    }
+}
+
+fn bytes(count: u128) -> String {
+    let count = count as f64;
+    [(1e12, "TB"), (1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
+        .into_iter()
+        .find(|&(size, _)| count >= size)
+        .map_or(format!("{count} B"), |(size, unit)| format!("{:.1} {unit}", count / size))
+}

@@ -1,0 +1,42 @@
+//! Spreads independent tasks over the caller's rayon pool.
+
+use std::sync::Mutex;
+
+/// Work of less than this many nanoseconds stays on the calling thread: waking another thread and
+/// waiting for it would cost as much as it saves.
+const WORTH_A_THREAD: f64 = 40_000.0;
+
+/// Runs `work` on every task, each thread with its own `scratch()`. `nanoseconds` is a rough
+/// estimate of the whole job on one thread.
+///
+/// The caller takes tasks too, so a job of microseconds starts at once, where a parallel iterator
+/// would hand it to the pool and sleep. Tasks start in order: put the longest first. Results must
+/// not depend on which thread runs a task.
+pub(crate) fn for_each<T: Send, S>(
+    tasks: impl IntoIterator<Item = T, IntoIter: Send>,
+    nanoseconds: f64,
+    scratch: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, T) + Sync,
+) {
+    let tasks = tasks.into_iter();
+    let most = tasks.size_hint().1.unwrap_or(usize::MAX);
+    let tasks = Mutex::new(tasks);
+    let next = || tasks.lock().ok().and_then(|mut tasks| tasks.next());
+    let drain = || {
+        let mut own = None;
+        while let Some(task) = next() {
+            work(own.get_or_insert_with(&scratch), task);
+        }
+    };
+    if nanoseconds < WORTH_A_THREAD || most < 2 {
+        return drain();
+    }
+    let useful = (2.0 * nanoseconds / WORTH_A_THREAD) as usize;
+    let threads = rayon::current_num_threads().min(most).min(useful);
+    rayon::in_place_scope(|scope| {
+        for _ in 1..threads {
+            scope.spawn(|_| drain());
+        }
+        drain();
+    });
+}
