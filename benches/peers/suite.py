@@ -1,0 +1,42 @@
+"""The speed targets, and the rules for which peer is set against which of the crate's lines."""
+
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """One job at one size."""
+
+    job: str
+    size: dict[str, float]
+    target: float  # the least ratio of the fastest peer's time to the crate's
+    peers: tuple[str, ...]  # those that can be fastest; the others take several times as long
+
+
+NTK = ("numba-poly", "numpy-tiled")
+CHOLESKY = ("numba-poly+scipy", "numpy-tiled+scipy")
+
+SUITE = [
+    *(Row("gram", {"n": n, "d": d}, 2, NTK) for d in (3, 15) for n in (200, 2000, 8000)),
+    *(Row("gram", {"n": n, "d": 784}, 1.1, NTK) for n in (200, 2000, 8000)),
+    Row("matvec", {"n": 50_000, "d": 3}, 2, ("numba-poly",)),
+    *(Row("needlet_gram", {"n": 4000, "order": k}, 2, ("numba-clenshaw",)) for k in (16, 64)),
+    *(Row("ridge", {"n": 200, "d": d, "lam": s}, 2, CHOLESKY) for d in (3, 15) for s in (0, 1e-6)),
+    *(Row("sample", {"n": 1_000_000, "d": d}, 2, ("numpy-threads", "scipy-vmf")) for d in (3, 100)),
+    *(Row("closure", {"n": n, "d": 3}, 1 / 1.5, ()) for n in (2000, 8000)),
+]
+
+# For jobs with several workloads: the case that each peer runs. The first matching pattern counts.
+CASES = {
+    "sample": {"*-vmf": "vmf", "*": "uniform"},
+    "lasso": {"*-half": "half", "*": "l1"},
+    "transform": {"*-synthesis": "synthesis", "*-adjoint": "adjoint"},
+}
+
+# Jobs that have no peers: the crate's own case that the other cases are measured against.
+BASELINES = {"closure": "built-in"}
+
+# Peers that settle for a rougher answer: single precision, lookup tables, five folds.
+LESS_ACCURATE = ("*-f32", "table-*", "*-5fold")
+
+# The accuracy figures that the table shows, where a record has them.
+FIGURES = ("error", "test_rmse", "gradient", "gap", "objective_half", "weight_error")
