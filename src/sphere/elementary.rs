@@ -2,7 +2,7 @@
 //!
 //! They use no fused multiply-add, and so give the same bits on every processor.
 
-use std::f64::consts::FRAC_PI_2;
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2};
 
 /// `±1 / n!` for `n = first, first + 2, …`, starting with a minus sign.
 const fn alternating_series(first: u32) -> [f64; 8] {
@@ -20,7 +20,7 @@ const fn alternating_series(first: u32) -> [f64; 8] {
 }
 
 #[inline(always)]
-fn polynomial<const N: usize>(coefficients: [f64; N], x: f64) -> f64 {
+pub(super) fn polynomial<const N: usize>(coefficients: [f64; N], x: f64) -> f64 {
     let mut sum = coefficients[N - 1];
     for k in (0..N - 1).rev() {
         sum = sum * x + coefficients[k];
@@ -55,4 +55,52 @@ pub(super) fn one_to_two(bits: u64) -> f64 {
 pub(super) fn sin_cos_of_turn(turn: u64) -> (f64, f64) {
     let shifted = turn.wrapping_add(1 << 61);
     turned(sin_cos_near_zero((one_to_two(shifted << 2) - 1.5) * FRAC_PI_2), shifted >> 62)
+}
+
+/// The natural logarithm of a normal number in `(0, 1]`, to a few ulp.
+#[inline(always)]
+pub(super) fn ln_of_fraction(x: f64) -> f64 {
+    /// `2 atanh(s) / s` in powers of `s²`.
+    const SERIES: [f64; 10] = {
+        let (mut terms, mut k) = ([0.0; 10], 0);
+        while k < terms.len() {
+            terms[k] = 2.0 / (2 * k + 1) as f64;
+            k += 1;
+        }
+        terms
+    };
+    const TWO_TO_52: f64 = (1_u64 << 52) as f64;
+    // x = m / 2^halvings, with m between √½ and √2.
+    let halvings = (FRAC_1_SQRT_2.to_bits() + (1 << 52) - x.to_bits()) >> 52;
+    let m = f64::from_bits(x.to_bits() + (halvings << 52));
+    let halvings = f64::from_bits(TWO_TO_52.to_bits() | halvings) - TWO_TO_52;
+    let s = (m - 1.0) / (m + 1.0);
+    s * polynomial(SERIES, s * s) - halvings * LN_2
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::{assert_abs_diff_eq, assert_relative_eq};
+
+    use super::*;
+
+    #[test]
+    fn logarithms_match_the_standard_library() {
+        for i in 1..10_000 {
+            let x = f64::from(i) / 1e4;
+            for x in [x, x.powi(9), 1.0 - x.powi(4)] {
+                assert_relative_eq!(ln_of_fraction(x), x.ln(), epsilon = 0.0, max_relative = 1e-15);
+            }
+        }
+    }
+
+    #[test]
+    fn turns_match_the_standard_library() {
+        for i in -2048_i64..2048 {
+            let (sine, cosine) = sin_cos_of_turn((i << 52) as u64);
+            let angle = i as f64 / 1024.0 * FRAC_PI_2;
+            assert_abs_diff_eq!(sine, angle.sin(), epsilon = 6e-16);
+            assert_abs_diff_eq!(cosine, angle.cos(), epsilon = 6e-16);
+        }
+    }
 }

@@ -8,7 +8,7 @@ use super::elementary::{sin_cos_near_zero, sin_cos_of_turn, turned};
 use super::rows::for_each_block;
 use super::{Points, Sphere};
 use crate::error::{Error, Result, same_length};
-use crate::values::{self, Values};
+use crate::values::Values;
 
 /// The golden angle, `(3 − √5) / 2` of a turn, in units of 2⁻⁶⁴ turns.
 const GOLDEN_ANGLE: u64 = 0x61C8_8646_80B5_83EB;

@@ -5,12 +5,19 @@
 //! ambient dimension. [`Points`] holds checked unit vectors, and [`Angle`] the separation of two.
 
 mod angle;
+mod area;
+mod colatitude;
+mod counts;
+mod draw;
 mod elementary;
 mod globe;
+mod laws;
+mod noise;
 mod points;
 mod rows;
 mod space;
 
 pub use angle::Angle;
+pub use laws::{Cap, Uniform, VonMisesFisher};
 pub use points::Points;
 pub use space::Sphere;
