@@ -1,6 +1,7 @@
 //! Exact, fast kernel methods on spheres.
 
 mod error;
+mod expansion;
 mod gram;
 pub mod kernel;
 mod linalg;

@@ -1,6 +1,8 @@
 //! Spreads independent tasks over the caller's rayon pool.
 
-use std::sync::Mutex;
+use std::sync::{Mutex, OnceLock};
+
+use crate::error::Result;
 
 /// Work of less than this many nanoseconds stays on the calling thread: waking another thread and
 /// waiting for it would cost as much as it saves.
@@ -39,4 +41,21 @@ pub(crate) fn for_each<T: Send, S>(
         }
         drain();
     });
+}
+
+/// As [`for_each`], for work that can fail. No task starts after one has failed.
+pub(crate) fn try_for_each<T: Send, S>(
+    tasks: impl IntoIterator<Item = T, IntoIter: Send>,
+    nanoseconds: f64,
+    scratch: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, T) -> Result<()> + Sync,
+) -> Result<()> {
+    let failure = OnceLock::new();
+    let tasks = tasks.into_iter().take_while(|_| failure.get().is_none());
+    for_each(tasks, nanoseconds, scratch, |own, task| {
+        if let Err(error) = work(own, task) {
+            failure.get_or_init(|| error);
+        }
+    });
+    failure.into_inner().map_or(Ok(()), Err)
 }

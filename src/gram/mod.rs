@@ -1,1 +1,172 @@
-//! The gram module.
+//! Turns points into kernel blocks: tiles, threads and vector code.
+//!
+//! A kernel [prepares](Tiles::prepare) each point set once and gives a [`Block`] for two of them.
+//! [`matrix`] and [`product`] cut the block into cache-sized tiles, so a kernel is reached through
+//! a dynamic call once per tile and the heavy code is compiled once.
+
+mod cosines;
+mod fit;
+mod matrix;
+mod panels;
+mod product;
+mod profile;
+mod series;
+mod zonal;
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use fearless_simd::Level;
+use ndarray::{Array2, ArrayView2};
+
+use crate::error::Result;
+use crate::sphere::Points;
+use panels::{PANEL, Panels};
+pub(crate) use profile::{Profile, finite};
+pub(crate) use zonal::ZonalBlock;
+
+/// What estimators need of a kernel; the private half of [`Kernel`](crate::Kernel).
+pub trait Tiles: Send + Sync {
+    /// Checks that the kernel is defined on `points`, and does the work that they need alone.
+    fn prepare(&self, points: &Points) -> Result<Prepared>;
+
+    /// The kernel between two sets that it has prepared.
+    fn block<'a>(&'a self, rows: &'a Prepared, columns: &'a Prepared)
+    -> Result<Box<dyn Block + 'a>>;
+
+    /// The kernel between each point and itself.
+    fn diagonal(&self, points: &Prepared) -> Result<Vec<f64>>;
+
+    /// What theory says of its Gram matrices.
+    fn facts(&self) -> Facts;
+}
+
+/// What theory says of a kernel's Gram matrices. The default claims nothing.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Facts {
+    /// A bound on the rank.
+    pub rank: Option<usize>,
+    /// Whether they are known to be positive semi-definite.
+    pub definite: bool,
+}
+
+/// A kernel matrix that is computed a tile at a time.
+pub trait Block: Sync {
+    /// Writes a tile to the start of `out`, with rows [`stride`] apart. `columns` starts at a
+    /// multiple of [`PANEL`], and `out` comes from [`Layout::scratch`]. An entry's bits do not depend on
+    /// the tile that it is part of.
+    fn fill(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) -> Result<()>;
+
+    /// The length of the inner product behind an entry.
+    fn depth(&self) -> usize;
+
+    /// Roughly the time that an entry takes.
+    fn nanoseconds(&self) -> f64;
+}
+
+/// A point set with what a kernel has computed from it.
+#[derive(Clone, Debug)]
+pub struct Prepared {
+    points: Points,
+    /// Only sets that serve as columns are packed.
+    panels: OnceLock<Panels>,
+    /// The vector form of a kernel that does not keep its own.
+    profile: OnceLock<Profile>,
+    level: Level,
+}
+
+impl Prepared {
+    pub(crate) fn new(points: &Points) -> Self {
+        let (panels, profile) = Default::default();
+        Self { points: points.clone(), panels, profile, level: Level::new() }
+    }
+
+    #[cfg(test)]
+    pub(crate) fn with_level(self, level: Level) -> Self {
+        Self { level, ..self }
+    }
+
+    pub(crate) fn points(&self) -> &Points {
+        &self.points
+    }
+
+    fn panels(&self) -> Result<&Panels> {
+        if let Some(panels) = self.panels.get() {
+            return Ok(panels);
+        }
+        // Packing uses the pool, where waiting on the cell's lock could deadlock.
+        let panels = Panels::pack(self.points.as_slice(), self.points.sphere().ambient_dim())?;
+        Ok(self.panels.get_or_init(|| panels))
+    }
+}
+
+/// `K(rows, columns)`, exactly symmetric if both are one `Prepared`.
+pub(crate) fn matrix(
+    kernel: &(impl Tiles + ?Sized),
+    rows: &Prepared,
+    columns: &Prepared,
+) -> Result<Array2<f64>> {
+    let block = kernel.block(rows, columns)?;
+    matrix::fill(&Layout::new(&*block, rows, columns))
+}
+
+/// `K(rows, columns) v`, without storing `K`. `v` has a row for each of `columns`.
+pub(crate) fn product(
+    kernel: &(impl Tiles + ?Sized),
+    rows: &Prepared,
+    columns: &Prepared,
+    v: ArrayView2<f64>,
+) -> Result<Array2<f64>> {
+    let block = kernel.block(rows, columns)?;
+    product::apply(&Layout::new(&*block, rows, columns), v)
+}
+
+/// The diagonal of `K(points, points)`.
+pub(crate) fn diagonal(kernel: &(impl Tiles + ?Sized), points: &Prepared) -> Result<Vec<f64>> {
+    kernel.diagonal(points)
+}
+
+/// The distance between the rows of a tile of `columns` columns.
+fn stride(columns: usize) -> usize {
+    columns.next_multiple_of(PANEL)
+}
+
+/// A block cut into square tiles.
+struct Layout<'a> {
+    block: &'a dyn Block,
+    rows: usize,
+    columns: usize,
+    side: usize,
+    symmetric: bool,
+    level: Level,
+}
+
+impl<'a> Layout<'a> {
+    fn new(block: &'a dyn Block, rows: &Prepared, columns: &Prepared) -> Self {
+        let (symmetric, level) = (std::ptr::eq(rows, columns), columns.level);
+        let (rows, columns) = (rows.points.len(), columns.points.len());
+        // Small tiles share out better and waste less along the diagonal; long inner products
+        // need large ones to reuse what they load. Each side is whole panels and row groups.
+        let side = match (rows.max(columns), block.depth()) {
+            (..600, _) => 48,
+            (..1500, _) | (_, ..100) => 96,
+            _ => 192,
+        };
+        Self { block, rows, columns, side, symmetric, level }
+    }
+
+    /// `0..len` in pieces of one tile's side.
+    fn cut(&self, len: usize) -> impl DoubleEndedIterator<Item = Range<usize>> + Send + use<> {
+        let side = self.side;
+        (0..len).step_by(side).map(move |start| start..len.min(start + side))
+    }
+
+    fn scratch(&self) -> panels::Aligned {
+        panels::Aligned::small(self.side * self.side)
+    }
+
+    fn nanoseconds(&self, per_entry: f64) -> f64 {
+        let share = if self.symmetric { 0.5 } else { 1.0 };
+        share * self.rows as f64 * self.columns as f64 * (self.block.nanoseconds() + per_entry)
+    }
+}

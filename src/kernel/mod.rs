@@ -1,1 +1,149 @@
-//! The kernel module.
+//! Kernels: the two traits, the built-in families and users' own.
+//!
+//! | Kernel | At the cosine `t` | Source |
+//! |---|---|---|
+//! | [`RandomFeature`] | `κ(t) / (2d)`, `κ(t) = (√(1 − t²) + t (π − arccos t)) / π` | NTK paper, Eq. (4) |
+//! | [`TwoLayer`] | `t (π − arccos t) / (2π)` | NTK paper, Eq. (5) |
+//! | [`ThreeLayer`] | the two-layer kernel at `κ(t)`, over `2d` | NTK paper, Eq. (6) |
+//! | [`Needlet`] | `Σ η(k/n) N(d, k) P_k(t) / area` | needlet paper, Eq. (2.3) |
+//! | [`Custom`] | a closure | |
+//!
+//! `d` is the ambient dimension: points are unit vectors in ℝᵈ. The [crate's page](crate) cites
+//! both papers.
+
+mod bias;
+mod custom;
+mod description;
+mod needlet;
+mod relu;
+#[cfg(test)]
+mod suite;
+mod zonal;
+
+use std::sync::Arc;
+
+use ndarray::Array2;
+
+use crate::error::Result;
+use crate::gram::{self, Block, Facts, Prepared, Tiles};
+use crate::sphere::Points;
+use crate::values::{self, Values};
+pub use bias::Bias;
+pub use custom::Custom;
+pub use description::Description;
+pub use needlet::Needlet;
+pub use relu::{RandomFeature, ThreeLayer, TwoLayer};
+pub use zonal::Zonal;
+
+/// Anything that an estimator can fit with. To make one of your own, implement [`Zonal`] or use
+/// [`Custom`].
+///
+/// Every method works in tiles, with vector instructions, on the caller's rayon pool. Results do
+/// not depend on the number of threads.
+///
+/// # Accuracy
+/// Entries are within `1e-13 K(1)` of the exact value for the stored points, however nearly equal
+/// or opposite they are; a needlet's are within `1e-11 K(1)`.
+///
+/// # Errors
+/// [`DimensionMismatch`](crate::Error::DimensionMismatch) for points of another sphere,
+/// [`OutOfMemory`](crate::Error::OutOfMemory) for a result that does not fit, and
+/// [`FunctionNotFinite`](crate::Error::FunctionNotFinite) if a user's kernel gives NaN or infinity.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// fn trace(kernel: &dyn Kernel, x: &Points) -> spherical_kernels::Result<f64> {
+///     Ok(kernel.gram(x)?.diag().sum())
+/// }
+/// assert_eq!(trace(&TwoLayer::new(Sphere::S2), &Points::fibonacci(10)?)?, 5.0);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+pub trait Kernel: Tiles {
+    /// The matrix `K(x_i, x_j)`, exactly symmetric.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let k = ThreeLayer::new(Sphere::S2).gram(&Points::fibonacci(100)?)?;
+    /// assert_eq!(k, k.t());
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn gram(&self, x: &Points) -> Result<Array2<f64>> {
+        self.cross(x, x)
+    }
+
+    /// The matrix `K(x_i, z_j)`, with a row for each of `x`.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let (x, z) = (Points::fibonacci(4)?, Points::fibonacci(7)?);
+    /// assert_eq!(ThreeLayer::new(Sphere::S2).cross(&x, &z)?.dim(), (4, 7));
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn cross(&self, x: &Points, z: &Points) -> Result<Array2<f64>> {
+        let (rows, columns) = prepare_both(self, x, z)?;
+        gram::matrix(self, &rows, columns.as_ref().unwrap_or(&rows))
+    }
+
+    /// The product `K(x, z) v` without storing `K`, in memory linear in the points. `v` has a
+    /// number, or a row of numbers, for each of `z`. It takes half the time if `x` is `z`.
+    ///
+    /// ```
+    /// # use spherical_kernels::{ndarray::Array1, prelude::*};
+    /// let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(100)?);
+    /// let v = Array1::linspace(0.0, 1.0, 100);
+    /// let (fast, stored) = (kernel.apply(&x, &x, &v)?, kernel.gram(&x)?.dot(&v));
+    /// approx::assert_relative_eq!(fast[7], stored[7], max_relative = 1e-14);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn apply<V: Values + ?Sized>(&self, x: &Points, z: &Points, v: &V) -> Result<V::Like>
+    where
+        Self: Sized,
+    {
+        let v = values::checked(v, z.len(), ["factor", "rows in the factor"])?;
+        let (rows, columns) = prepare_both(self, x, z)?;
+        gram::product(self, &rows, columns.as_ref().unwrap_or(&rows), v.view()).map(V::like)
+    }
+
+    /// A built-in kernel as plain data; `None` for a user's own.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert!(TwoLayer::new(Sphere::S2).describe().is_some());
+    /// assert!(Custom::new(Sphere::S2, |angle| angle.cosine()).describe().is_none());
+    /// ```
+    fn describe(&self) -> Option<Description>;
+}
+
+/// Prepares `x`, and `z` unless it holds the same points.
+fn prepare_both(
+    kernel: &(impl Tiles + ?Sized),
+    x: &Points,
+    z: &Points,
+) -> Result<(Prepared, Option<Prepared>)> {
+    Ok((kernel.prepare(x)?, (!x.is_same(z)).then(|| kernel.prepare(z)).transpose()?))
+}
+
+impl Kernel for Arc<dyn Kernel> {
+    fn describe(&self) -> Option<Description> {
+        (**self).describe()
+    }
+}
+
+impl Tiles for Arc<dyn Kernel> {
+    fn prepare(&self, points: &Points) -> Result<Prepared> {
+        (**self).prepare(points)
+    }
+
+    fn block<'a>(&'a self, rows: &'a Prepared, columns: &'a Prepared) -> Result<Box<dyn Block + 'a>> {
+        (**self).block(rows, columns)
+    }
+
+    fn diagonal(&self, points: &Prepared) -> Result<Vec<f64>> {
+        (**self).diagonal(points)
+    }
+
+    fn facts(&self) -> Facts {
+        (**self).facts()
+    }
+}

@@ -1,0 +1,3 @@
+//! Series, with no knowledge of any kernel.
+
+pub(crate) mod gegenbauer;

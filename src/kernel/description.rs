@@ -1,0 +1,42 @@
+//! Built-in kernels as plain data.
+
+use std::fmt;
+
+use super::Bias;
+use crate::sphere::Sphere;
+
+/// All that defines a built-in kernel, from [`Kernel::describe`](super::Kernel::describe).
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let description = TwoLayer::new(Sphere::S2).with_bias(Bias::NORMAL).describe().unwrap();
+/// assert_eq!(description, Description::TwoLayer { sphere: Sphere::S2, bias: Bias::NORMAL });
+/// assert_eq!(description.to_string(), "two-layer, bias normal");
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the fields are the arguments of each kernel's constructor")]
+pub enum Description {
+    /// A [`RandomFeature`](super::RandomFeature) kernel.
+    RandomFeature { sphere: Sphere, bias: Bias },
+    /// A [`TwoLayer`](super::TwoLayer) kernel.
+    TwoLayer { sphere: Sphere, bias: Bias },
+    /// A [`ThreeLayer`](super::ThreeLayer) kernel.
+    ThreeLayer { sphere: Sphere, bias: Bias },
+    /// A [`Needlet`](super::Needlet) kernel, with its window's value at each degree below
+    /// twice the frequency.
+    Needlet { sphere: Sphere, frequency: usize, weights: Vec<f64> },
+}
+
+impl fmt::Display for Description {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (name, bias) = match self {
+            Self::RandomFeature { bias, .. } => ("random-feature", bias),
+            Self::TwoLayer { bias, .. } => ("two-layer", bias),
+            Self::ThreeLayer { bias, .. } => ("three-layer", bias),
+            Self::Needlet { frequency, .. } => return write!(f, "needlet, frequency {frequency}"),
+        };
+        if *bias == Bias::NONE { f.write_str(name) } else { write!(f, "{name}, bias {bias}") }
+    }
+}

@@ -1,0 +1,154 @@
+//! Kernels that depend on the angle between two points alone.
+
+use std::sync::Arc;
+
+use super::{Description, Kernel};
+use crate::error::Result;
+use crate::gram::{self, Block, Facts, Prepared, Profile, Tiles, ZonalBlock};
+use crate::sphere::{Angle, Points, Sphere};
+
+/// A kernel that is a function of the angle. One method makes a type a [`Kernel`].
+///
+/// Matrices and products do not call [`value`](Self::value) for each entry if they can help it.
+/// They fit polynomials to it, check them to `4e-14` of its peak at 2,048 angles that crowd both
+/// ends, and evaluate those on vectors. Where no fit passes (a kink, a narrow peak) they call it.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// struct Laplace {
+///     range: f64,
+/// }
+///
+/// impl Zonal for Laplace {
+///     fn value(&self, angle: Angle) -> f64 {
+///         (-angle.chord() / self.range).exp()
+///     }
+/// }
+///
+/// let poles = Points::from_lat_lon_degrees(&[90.0, -90.0], &[0.0, 0.0])?;
+/// assert_eq!(Laplace { range: 2.0 }.gram(&poles)?[[0, 1]], (-1.0_f64).exp());
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+pub trait Zonal: Send + Sync {
+    /// The kernel between two points at this angle. It must give one value for one angle.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(TwoLayer::new(Sphere::S2).value(Angle::ZERO), 0.5);
+    /// ```
+    fn value(&self, angle: Angle) -> f64;
+
+    /// The sphere whose points the kernel takes. The default, `None`, takes any.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(TwoLayer::new(Sphere::S2).domain(), Some(Sphere::S2));
+    /// ```
+    fn domain(&self) -> Option<Sphere> {
+        None
+    }
+
+    /// The kernel at an angle in radians.
+    ///
+    /// # Errors
+    /// [`OutOfRange`](crate::Error::OutOfRange) outside `[0, π]`, and
+    /// [`FunctionNotFinite`](crate::Error::FunctionNotFinite) if the value is NaN or infinite.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let k = TwoLayer::new(Sphere::S2).at_angle(60_f64.to_radians())?;
+    /// approx::assert_ulps_eq!(k, 1.0 / 6.0);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn at_angle(&self, radians: f64) -> Result<f64> {
+        gram::finite(&|angle| self.value(angle), Angle::from_radians(radians)?)
+    }
+
+    /// The kernel at the cosine `t = x · z`.
+    ///
+    /// # Accuracy
+    /// The value is right for `t` as given. But a neural tangent kernel's slope is unbounded at
+    /// `±1`, where rounding `t` by 1e-16 moves it by 2e-9; give the angle if you have it.
+    ///
+    /// # Errors
+    /// As [`at_angle`](Self::at_angle), for the range `[−1, 1]`.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// approx::assert_ulps_eq!(TwoLayer::new(Sphere::S2).at_cosine(0.5)?, 1.0 / 6.0);
+    /// assert!(TwoLayer::new(Sphere::S2).at_cosine(1.5).is_err());
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn at_cosine(&self, t: f64) -> Result<f64> {
+        gram::finite(&|angle| self.value(angle), Angle::from_cosine(t)?)
+    }
+
+    /// Users cannot name the result, and so cannot replace this method.
+    #[doc(hidden)]
+    fn known(&self) -> Option<&dyn Known> {
+        None
+    }
+}
+
+/// What this crate's own zonal kernels know beyond their values.
+pub trait Known {
+    /// The form that tiles evaluate.
+    fn profile(&self) -> Profile;
+
+    /// What theory says of the Gram matrices.
+    fn known_facts(&self) -> Facts {
+        Facts::default()
+    }
+
+    /// The kernel as plain data.
+    fn description(&self) -> Option<Description> {
+        None
+    }
+}
+
+impl<Z: Zonal + ?Sized> Kernel for Z {
+    fn describe(&self) -> Option<Description> {
+        self.known()?.description()
+    }
+}
+
+impl<Z: Zonal + ?Sized> Tiles for Z {
+    fn prepare(&self, points: &Points) -> Result<Prepared> {
+        self.domain().unwrap_or(points.sphere()).expect(points.sphere())?;
+        Ok(Prepared::new(points))
+    }
+
+    fn block<'a>(&'a self, rows: &'a Prepared, columns: &'a Prepared) -> Result<Box<dyn Block + 'a>> {
+        let (function, profile) = (|angle| self.value(angle), self.known().map(Known::profile));
+        Ok(Box::new(ZonalBlock::new(Box::new(function), profile, rows, columns)?))
+    }
+
+    fn diagonal(&self, points: &Prepared) -> Result<Vec<f64>> {
+        Ok(vec![self.at_angle(0.0)?; points.points().len()])
+    }
+
+    fn facts(&self) -> Facts {
+        self.known().map(Known::known_facts).unwrap_or_default()
+    }
+}
+
+macro_rules! through_pointer {
+    ($($pointer:ty),*) => {$(
+        impl<Z: Zonal + ?Sized> Zonal for $pointer {
+            fn value(&self, angle: Angle) -> f64 {
+                (**self).value(angle)
+            }
+
+            fn domain(&self) -> Option<Sphere> {
+                (**self).domain()
+            }
+
+            fn known(&self) -> Option<&dyn Known> {
+                (**self).known()
+            }
+        }
+    )*};
+}
+
+through_pointer!(Arc<Z>, Box<Z>);
