@@ -42,7 +42,13 @@ pub(super) struct Pairs<'a> {
 impl Pairs<'_> {
     /// Writes the signed gaps of a tile, whole panels wide.
     #[inline(always)]
-    pub fn gaps<S: Simd>(&self, simd: S, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) {
+    pub fn gaps<S: Simd>(
+        &self,
+        simd: S,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        out: &mut [f64],
+    ) {
         let (depth, stride) = (self.columns.depth(), stride(columns.len()));
         let columns = columns.start..columns.start + stride;
         for start in (0..depth).step_by(PASS) {

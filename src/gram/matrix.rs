@@ -20,19 +20,24 @@ pub(super) fn fill(layout: &Layout) -> Result<Array2<f64>> {
     let mut values = PURPOSE.reserve(layout.rows, layout.columns)?;
     let canvas = Canvas { start: values.as_mut_ptr(), rows: layout.rows, columns: layout.columns };
     let bands = layout.cut(layout.rows);
-    parallel::try_for_each(bands, layout.nanoseconds(0.3), || layout.scratch(), |tile, rows| {
-        let first = if layout.symmetric { rows.start / layout.side } else { 0 };
-        for columns in layout.cut(layout.columns).skip(first) {
-            layout.block.fill(rows.clone(), columns.clone(), tile)?;
-            let mirror = layout.symmetric && columns != rows;
-            dispatch!(layout.level, simd => {
-                // SAFETY: each tile belongs to one band, and its mirror image lies below the
-                // diagonal, where no band has tiles of its own.
-                unsafe { canvas.paint(simd, &rows, &columns, tile, mirror) }
-            });
-        }
-        Ok(())
-    })?;
+    parallel::try_for_each(
+        bands,
+        layout.nanoseconds(0.3),
+        || layout.scratch(),
+        |tile, rows| {
+            let first = if layout.symmetric { rows.start / layout.side } else { 0 };
+            for columns in layout.cut(layout.columns).skip(first) {
+                layout.block.fill(rows.clone(), columns.clone(), tile)?;
+                let mirror = layout.symmetric && columns != rows;
+                dispatch!(layout.level, simd => {
+                    // SAFETY: each tile belongs to one band, and its mirror image lies below the
+                    // diagonal, where no band has tiles of its own.
+                    unsafe { canvas.paint(simd, &rows, &columns, tile, mirror) }
+                });
+            }
+            Ok(())
+        },
+    )?;
     // SAFETY: the room is reserved, and the tiles and their images have covered it.
     unsafe { values.set_len(layout.rows * layout.columns) };
     Ok(Array2::from_shape_vec((layout.rows, layout.columns), values).expect("the lengths agree"))

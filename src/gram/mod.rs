@@ -31,8 +31,11 @@ pub trait Tiles: Send + Sync {
     fn prepare(&self, points: &Points) -> Result<Prepared>;
 
     /// The kernel between two sets that it has prepared.
-    fn block<'a>(&'a self, rows: &'a Prepared, columns: &'a Prepared)
-    -> Result<Box<dyn Block + 'a>>;
+    fn block<'a>(
+        &'a self,
+        rows: &'a Prepared,
+        columns: &'a Prepared,
+    ) -> Result<Box<dyn Block + 'a>>;
 
     /// The kernel between each point and itself.
     fn diagonal(&self, points: &Prepared) -> Result<Vec<f64>>;

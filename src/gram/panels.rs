@@ -67,17 +67,22 @@ impl Panels {
         let groups = values.chunks_mut(size).zip(vectors.chunks(size));
         // Short vectors would spend longer on sharing out than on copying.
         let nanoseconds = if depth < 32 { 0.0 } else { 0.5 * vectors.len() as f64 };
-        parallel::for_each(groups, nanoseconds, || (), |(), (panel, group)| {
-            let lines = panel.as_chunks_mut::<PANEL>().0;
-            // A few coordinates at a time, so that the lines being written stay in the cache.
-            for (part, lines) in lines.chunks_mut(64).enumerate() {
-                for (lane, vector) in group.chunks_exact(depth).enumerate() {
-                    for (line, &value) in lines.iter_mut().zip(&vector[64 * part..]) {
-                        line[lane % PANEL] = value;
+        parallel::for_each(
+            groups,
+            nanoseconds,
+            || (),
+            |(), (panel, group)| {
+                let lines = panel.as_chunks_mut::<PANEL>().0;
+                // A few coordinates at a time, so that the lines being written stay in the cache.
+                for (part, lines) in lines.chunks_mut(64).enumerate() {
+                    for (lane, vector) in group.chunks_exact(depth).enumerate() {
+                        for (line, &value) in lines.iter_mut().zip(&vector[64 * part..]) {
+                            line[lane % PANEL] = value;
+                        }
                     }
                 }
-            }
-        });
+            },
+        );
         Ok(Self { values: values.into(), depth })
     }
 

@@ -53,18 +53,24 @@ impl Product<'_> {
     fn by_bands(&self, out: &mut [f64]) -> Result<()> {
         let layout = self.layout;
         let bands = layout.cut(layout.rows).zip(out.chunks_mut(layout.side * self.outputs));
-        parallel::try_for_each(bands, self.nanoseconds(), || layout.scratch(), |tile, (rows, out)| {
-            for columns in layout.cut(layout.columns) {
-                layout.block.fill(rows.clone(), columns.clone(), tile)?;
-                let width = stride(columns.len());
-                for (output, factor) in self.factor.chunks(self.padded).enumerate() {
-                    let (tile, v) = (&tile[..rows.len() * width], &factor[columns.start..][..width]);
-                    let sums = out[output..].iter_mut().step_by(self.outputs);
-                    dispatch!(layout.level, simd => multiply(simd, tile, v, sums, None));
+        parallel::try_for_each(
+            bands,
+            self.nanoseconds(),
+            || layout.scratch(),
+            |tile, (rows, out)| {
+                for columns in layout.cut(layout.columns) {
+                    layout.block.fill(rows.clone(), columns.clone(), tile)?;
+                    let width = stride(columns.len());
+                    for (output, factor) in self.factor.chunks(self.padded).enumerate() {
+                        let (tile, v) =
+                            (&tile[..rows.len() * width], &factor[columns.start..][..width]);
+                        let sums = out[output..].iter_mut().step_by(self.outputs);
+                        dispatch!(layout.level, simd => multiply(simd, tile, v, sums, None));
+                    }
                 }
-            }
-            Ok(())
-        })
+                Ok(())
+            },
+        )
     }
 
     /// Uses each tile above the diagonal twice.
@@ -73,23 +79,31 @@ impl Product<'_> {
         let shares = SHARES.min(layout.rows.div_ceil(layout.side));
         let mut sums = Aligned::zeros(shares * size, PURPOSE)?;
         let tasks = sums.chunks_mut(size).enumerate();
-        parallel::try_for_each(tasks, self.nanoseconds(), || layout.scratch(), |tile, (share, sums)| {
-            for rows in layout.cut(layout.rows).skip(share).step_by(shares) {
-                for columns in layout.cut(layout.columns).skip(rows.start / layout.side) {
-                    layout.block.fill(rows.clone(), columns.clone(), tile)?;
-                    let width = stride(columns.len());
-                    let tile = &tile[..rows.len() * width];
-                    for (factor, sums) in self.factor.chunks(self.padded).zip(sums.chunks_mut(self.padded)) {
-                        let (own, later) = sums[rows.start..].split_at_mut(rows.len());
-                        let mirror = columns.start.checked_sub(rows.end);
-                        let mirror = mirror.map(|at| (&factor[rows.clone()], &mut later[at..][..width]));
-                        let v = &factor[columns.start..][..width];
-                        dispatch!(layout.level, simd => multiply(simd, tile, v, own.iter_mut(), mirror));
+        parallel::try_for_each(
+            tasks,
+            self.nanoseconds(),
+            || layout.scratch(),
+            |tile, (share, sums)| {
+                for rows in layout.cut(layout.rows).skip(share).step_by(shares) {
+                    for columns in layout.cut(layout.columns).skip(rows.start / layout.side) {
+                        layout.block.fill(rows.clone(), columns.clone(), tile)?;
+                        let width = stride(columns.len());
+                        let tile = &tile[..rows.len() * width];
+                        for (factor, sums) in
+                            self.factor.chunks(self.padded).zip(sums.chunks_mut(self.padded))
+                        {
+                            let (own, later) = sums[rows.start..].split_at_mut(rows.len());
+                            let mirror = columns.start.checked_sub(rows.end);
+                            let mirror =
+                                mirror.map(|at| (&factor[rows.clone()], &mut later[at..][..width]));
+                            let v = &factor[columns.start..][..width];
+                            dispatch!(layout.level, simd => multiply(simd, tile, v, own.iter_mut(), mirror));
+                        }
                     }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         for (index, line) in sums.chunks(self.padded).enumerate() {
             let column = out[index % self.outputs..].iter_mut().step_by(self.outputs);
             column.zip(line).for_each(|(total, part)| *total += part);
@@ -126,12 +140,15 @@ fn multiply<'a, S: Simd>(
             for r in 0..ROWS {
                 entries[r] = load_pair(simd, &rows[r][at..]);
                 let [low, high] = entries[r];
- dots[r] = [low.mul_add(v[0], dots[r][0]), high.mul_add(v[1], dots[r][1])];
+                dots[r] = [low.mul_add(v[0], dots[r][0]), high.mul_add(v[1], dots[r][1])];
             }
             if let Some((_, other)) = &mut mirror {
                 let mut total = load_pair(simd, &other[at..]);
                 for (entries, weight) in entries.iter().zip(weights) {
-                    total = [entries[0].mul_add(weight, total[0]), entries[1].mul_add(weight, total[1])];
+                    total = [
+                        entries[0].mul_add(weight, total[0]),
+                        entries[1].mul_add(weight, total[1]),
+                    ];
                 }
                 store_pair::<S>(total, &mut other[at..]);
             }

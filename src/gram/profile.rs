@@ -85,7 +85,8 @@ impl Polynomial {
     #[inline(always)]
     pub fn map<S: Simd>(&self, simd: S, function: Function, gaps: &mut [f64]) -> Result<()> {
         let lanes = S::f64s::LEN;
-        let steep = matches!(self.variable, Variable::Cosine) && self.series.len() > GENTLE_DEGREE / 2;
+        let steep =
+            matches!(self.variable, Variable::Cosine) && self.series.len() > GENTLE_DEGREE / 2;
         let special = if steep { NEAR } else { self.direct_below };
         for group in gaps.chunks_exact_mut(GROUP * lanes) {
             let mut gaps = [S::f64s::splat(simd, 1.0); GROUP];

@@ -48,7 +48,10 @@ impl Custom {
     /// let kernel = Custom::from_cosine(Sphere::S2, |t| (1.0 + t).powi(3));
     /// assert_eq!(kernel.at_cosine(0.5), Ok(3.375));
     /// ```
-    pub fn from_cosine(sphere: Sphere, function: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Self {
+    pub fn from_cosine(
+        sphere: Sphere,
+        function: impl Fn(f64) -> f64 + Send + Sync + 'static,
+    ) -> Self {
         Self::new(sphere, move |angle| function(angle.cosine()))
     }
 

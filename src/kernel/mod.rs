@@ -135,7 +135,11 @@ impl Tiles for Arc<dyn Kernel> {
         (**self).prepare(points)
     }
 
-    fn block<'a>(&'a self, rows: &'a Prepared, columns: &'a Prepared) -> Result<Box<dyn Block + 'a>> {
+    fn block<'a>(
+        &'a self,
+        rows: &'a Prepared,
+        columns: &'a Prepared,
+    ) -> Result<Box<dyn Block + 'a>> {
         (**self).block(rows, columns)
     }
 

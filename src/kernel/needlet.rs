@@ -76,7 +76,11 @@ impl Needlet {
     /// assert!(Needlet::with_window(Sphere::S2, 2, |s| (-s).exp()).is_err());
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
-    pub fn with_window(sphere: Sphere, frequency: usize, window: impl Fn(f64) -> f64) -> Result<Self> {
+    pub fn with_window(
+        sphere: Sphere,
+        frequency: usize,
+        window: impl Fn(f64) -> f64,
+    ) -> Result<Self> {
         let n = count_in("the frequency", frequency, 1, Self::MAX_FREQUENCY)?;
         let places = (0..=2 * n).map(|k| k as f64 / n as f64);
         let weights: Vec<f64> = places.map(|s| admissible(s, window(s))).collect::<Result<_>>()?;
@@ -167,7 +171,11 @@ fn admissible(s: f64, value: f64) -> Result<f64> {
         _ => (0.0, 1.0, "in [0, 1]"),
     };
     let weight = value.clamp(least, most);
-    if (weight - value).abs() <= 1e-12 { Ok(weight) } else { Err(Error::Window { at: s, value, expected }) }
+    if (weight - value).abs() <= 1e-12 {
+        Ok(weight)
+    } else {
+        Err(Error::Window { at: s, value, expected })
+    }
 }
 
 impl Zonal for Needlet {

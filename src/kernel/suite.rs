@@ -144,7 +144,8 @@ fn gram_is_invariant_under_rotation() {
         let mirrors = x.sphere().sample(2, &mut ChaCha8Rng::seed_from_u64(2)).unwrap();
         for mirror in mirrors.view().rows() {
             for mut row in turned.rows_mut() {
-                row.scaled_add(-2.0 * row.dot(&mirror), &mirror);
+                let along = row.dot(&mirror);
+                row.scaled_add(-2.0 * along, &mirror);
             }
         }
         let turned = gram_at(case, &Points::new(&turned).unwrap(), level);

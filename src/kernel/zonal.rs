@@ -119,7 +119,11 @@ impl<Z: Zonal + ?Sized> Tiles for Z {
         Ok(Prepared::new(points))
     }
 
-    fn block<'a>(&'a self, rows: &'a Prepared, columns: &'a Prepared) -> Result<Box<dyn Block + 'a>> {
+    fn block<'a>(
+        &'a self,
+        rows: &'a Prepared,
+        columns: &'a Prepared,
+    ) -> Result<Box<dyn Block + 'a>> {
         let (function, profile) = (|angle| self.value(angle), self.known().map(Known::profile));
         Ok(Box::new(ZonalBlock::new(Box::new(function), profile, rows, columns)?))
     }

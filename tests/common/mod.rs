@@ -3,8 +3,10 @@
 
 use std::collections::HashMap;
 use std::str::FromStr;
+use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
+use spherical_kernels::prelude::*;
 use spherical_kernels::rand::{SeedableRng, rngs::ChaCha8Rng};
 
 /// One line of a reference table.
@@ -40,4 +42,16 @@ pub fn seeded(cases: u32) -> Config {
 /// Runs `work` in a rayon pool of `threads` threads.
 pub fn on_threads<T: Send>(threads: usize, work: impl FnOnce() -> T + Send) -> T {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+/// The kernel that a row of `kernel_angle`, `taylor` and the like is about.
+pub fn kernel_of(row: &Row) -> Arc<dyn Zonal> {
+    let sphere = Sphere::in_ambient(row.get("d")).unwrap();
+    let bias = Bias::new(row.get("b")).unwrap();
+    match row.get::<String>("kernel").trim_end_matches("_biased") {
+        "rf" => Arc::new(RandomFeature::new(sphere).with_bias(bias)),
+        "two" => Arc::new(TwoLayer::new(sphere).with_bias(bias)),
+        "three" => Arc::new(ThreeLayer::new(sphere).with_bias(bias)),
+        other => panic!("no kernel is called {other}"),
+    }
 }

@@ -1,0 +1,8 @@
+//! Kernels through the public API. The suite for each vector level is inside the crate.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod blocks;
+mod refusals;
+mod values;
