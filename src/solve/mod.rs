@@ -1,1 +1,31 @@
-//! The solve module.
+//! Estimators: from points and targets to a [`Model`].
+//!
+//! For `m` rows `(xᵢ, yᵢ)` and the Gram matrix `Aᵢⱼ = K(xᵢ, xⱼ)`, a fit is the function
+//! `f(x) = Σ aᵢ K(xᵢ, x)`. [`Ridge`] solves `(A + m λ I) a = y`, and [`MinNorm`] is its limit at
+//! `λ = 0`.
+//!
+//! Rows within 10⁻¹⁴ of each other are merged into one weighted site, which leaves the fit as it
+//! is. A singular Gram matrix gives the least-squares fit of least norm. Nothing but `m λ` is ever
+//! added to the diagonal, and the model's [`Report`] says how the fit was found.
+//!
+//! ```
+//! use spherical_kernels::prelude::*;
+//!
+//! let sites = Points::from_lat_lon_degrees(&[10.0, 10.0, -30.0], &[20.0, 20.0, 100.0])?;
+//! let model = MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&sites, &[1.0, 3.0, 5.0])?;
+//! approx::assert_abs_diff_eq!(model.predict(&sites)?[0], 2.0, epsilon = 1e-12);
+//! assert_eq!(model.report().rank, Some(2));
+//! # Ok::<(), spherical_kernels::Error>(())
+//! ```
+
+mod dense;
+mod estimators;
+mod fit;
+mod low_rank;
+mod model;
+mod problem;
+mod report;
+
+pub use estimators::{MinNorm, Ridge};
+pub use model::Model;
+pub use report::{Method, Report};

@@ -1,0 +1,208 @@
+//! Pivoted Cholesky factorisation, `P K Pᵀ = U D Uᵀ`, that asks only for the pivot columns of `K`.
+//!
+//! Pivots are chosen a block at a time within a small pool of rows, so that the long columns go
+//! through matrix products. Each is within a fixed factor of the largest remaining diagonal
+//! entry. That bounds the entries of the unit lower trapezoid `U` and leaves the grading to `D`.
+
+use faer::linalg::triangular_solve::solve_unit_lower_triangular_in_place;
+use faer::prelude::{Reborrow, ReborrowMut};
+use faer::{Mat, MatMut, MatRef, Par};
+use ndarray::Array2;
+
+use super::blocks::{self, columns, columns_mut};
+use super::{largest, rounding_level};
+use crate::error::Result;
+use crate::memory::Purpose;
+
+/// The rows among which one block of pivots is chosen.
+pub(super) const POOL: usize = 128;
+
+/// The least pivot as a share of the largest remaining one. Entries of `U` stay below 2.
+const SHARE: f64 = 0.25;
+
+const FACTOR: Purpose = Purpose {
+    what: "the low-rank factor of the Gram matrix",
+    remedy: "fit fewer points, use a kernel of lower rank, or raise the memory budget",
+};
+
+/// A symmetric matrix that is computed on request. Results are row-major.
+pub(crate) trait Entries {
+    /// The entries whose row and column are both among `indices`.
+    fn among(&self, indices: &[usize]) -> Result<Array2<f64>>;
+
+    /// The whole rows at `indices`.
+    fn rows(&self, indices: &[usize]) -> Result<Array2<f64>>;
+}
+
+/// The factorisation of a positive semi-definite matrix, up to its numerical rank.
+pub(crate) struct Pivoted {
+    /// `U` below its diagonal, by columns. The rest of each column is free.
+    pub(super) values: Vec<f64>,
+    /// The row of `K` behind each row of `U`.
+    pub(super) order: Vec<usize>,
+    /// The diagonal of `D`.
+    pub pivots: Vec<f64>,
+    /// The size below which a pivot counts as 0.
+    pub floor: f64,
+}
+
+impl Pivoted {
+    /// Factors until `most` pivots are found or only rounding remains of the `diagonal`.
+    pub fn new(
+        matrix: &dyn Entries,
+        diagonal: &[f64],
+        most: usize,
+        budget: Option<u64>,
+    ) -> Result<Self> {
+        let n = diagonal.len();
+        FACTOR.check(n, most, budget)?;
+        let mut this = Self {
+            values: FACTOR.reserve(n, most)?,
+            order: (0..n).collect(),
+            pivots: Vec::new(),
+            floor: rounding_level(most) * largest(diagonal),
+        };
+        let mut remaining = diagonal.to_vec();
+        while this.rank() < most {
+            let rest = &remaining[this.rank()..];
+            let (low, high) = rest.iter().fold((0.0, 0.0), |(l, h), v| (v.min(l), v.max(h)));
+            // Only error makes an entry negative, and positive ones of that size are error too.
+            this.floor = this.floor.max(-4.0 * low);
+            if high <= this.floor {
+                break;
+            }
+            let least = this.floor.max(SHARE * high);
+            let block = this.choose(matrix, &mut remaining, least, most - this.rank())?;
+            if !block.rows.is_empty() {
+                this.append(matrix, &mut remaining, block)?;
+            }
+        }
+        Ok(this)
+    }
+
+    /// The number of pivots.
+    pub fn rank(&self) -> usize {
+        self.pivots.len()
+    }
+
+    /// The rows of `K` that are pivots, in order.
+    pub fn chosen(&self) -> &[usize] {
+        &self.order[..self.rank()]
+    }
+
+    /// The largest entry of `K − U D Uᵀ` in absolute value.
+    pub fn remainder(&self, matrix: &dyn Entries) -> Result<f64> {
+        let (rank, n) = (self.rank(), self.order.len());
+        let mut most = 0.0_f64;
+        for first in (rank..n).step_by(POOL) {
+            let rows: Vec<usize> = (first..n.min(first + POOL)).collect();
+            let entries = matrix.rows(&self.order[first..][..rows.len()])?;
+            let mut left = Array2::from_shape_fn((rows.len(), n - rank), |(i, j)| {
+                entries[[i, self.order[rank + j]]]
+            });
+            let (below, scaled) = (self.trapezoid().get(rank.., ..), self.gather(&rows)[1].clone());
+            blocks::add_product(columns_mut(&mut left), -1.0, below, scaled.transpose());
+            most = most.max(largest(&left));
+        }
+        Ok(most)
+    }
+
+    pub(super) fn trapezoid(&self) -> MatRef<'_, f64> {
+        MatRef::from_column_major_slice(&self.values, self.order.len(), self.rank())
+    }
+
+    /// Some rows of `U` and of `U D`, all below the pivots.
+    fn gather(&self, rows: &[usize]) -> [Mat<f64>; 2] {
+        let n = self.order.len();
+        let plain = Mat::from_fn(rows.len(), self.rank(), |i, k| self.values[k * n + rows[i]]);
+        let scaled = Mat::from_fn(rows.len(), self.rank(), |i, k| plain[(i, k)] * self.pivots[k]);
+        [plain, scaled]
+    }
+
+    /// Finds up to `most` pivots of at least `least` in a pool of rows.
+    fn choose(
+        &self,
+        matrix: &dyn Entries,
+        remaining: &mut [f64],
+        least: f64,
+        most: usize,
+    ) -> Result<Block> {
+        let open: Vec<usize> =
+            (self.rank()..remaining.len()).filter(|&row| remaining[row] >= least).collect();
+        // Neighbouring rows are often close points, of which only one can be a pivot.
+        let size = open.len().min(POOL).min(4 * most);
+        let pool: Vec<usize> = (0..size).map(|i| open[i * open.len() / size]).collect();
+        let indices: Vec<usize> = pool.iter().map(|&row| self.order[row]).collect();
+        let mut schur = matrix.among(&indices)?;
+        let [plain, scaled] = self.gather(&pool);
+        blocks::add_product(columns_mut(&mut schur), -1.0, plain.rb(), scaled.transpose());
+        let mut diagonal = schur.diag().to_vec();
+        pool.iter().zip(&diagonal).for_each(|(&row, &value)| remaining[row] = value);
+
+        let (mut picks, mut pivots) = (Vec::<usize>::new(), Vec::new());
+        while picks.len() < most {
+            let open = (0..size).filter(|&i| diagonal[i] >= least && diagonal[i] > 0.0);
+            let Some(pick) = open.max_by(|&i, &j| diagonal[i].total_cmp(&diagonal[j])) else {
+                break;
+            };
+            // The row of each pick turns into its column of `U`.
+            let (pivot, mut column) = (diagonal[pick], schur.row(pick).to_owned());
+            for (&earlier, weight) in picks.iter().zip(&pivots) {
+                column.scaled_add(-weight * schur[[earlier, pick]], &schur.row(earlier));
+            }
+            column /= pivot;
+            diagonal.iter_mut().zip(&column).for_each(|(entry, u)| *entry -= pivot * u * u);
+            diagonal[pick] = 0.0;
+            schur.row_mut(pick).assign(&column);
+            picks.push(pick);
+            pivots.push(pivot);
+        }
+        let corner = Mat::from_fn(picks.len(), picks.len(), |i, j| schur[[picks[j], picks[i]]]);
+        Ok(Block { rows: picks.iter().map(|&pick| pool[pick]).collect(), pivots, corner })
+    }
+
+    /// Moves the block's rows up to the earlier pivots, and computes its columns.
+    fn append(&mut self, matrix: &dyn Entries, remaining: &mut [f64], block: Block) -> Result<()> {
+        let Block { mut rows, pivots, corner } = block;
+        let (n, rank, width) = (self.order.len(), self.rank(), rows.len());
+        let [_, scaled] = self.gather(&rows);
+        for i in 0..width {
+            let from = rows[i];
+            rows[i + 1..].iter_mut().filter(|row| **row == rank + i).for_each(|row| *row = from);
+            self.order.swap(rank + i, from);
+        }
+        for column in self.values.chunks_exact_mut(n).chain([&mut *remaining]) {
+            rows.iter().enumerate().for_each(|(i, &from)| column.swap(rank + i, from));
+        }
+
+        let end = rank + width;
+        let entries = matrix.rows(&self.order[rank..end])?;
+        for j in 0..width {
+            let column = columns(&entries).col(j);
+            self.values.extend((0..rank).map(|_| 0.0).chain((0..width).map(|i| corner[(i, j)])));
+            self.values.extend(self.order[end..].iter().map(|&row| column[row]));
+        }
+        let all = MatMut::from_column_major_slice_mut(&mut self.values, n, end);
+        let (old, mut new) = all.get_mut(end.., ..).split_at_col_mut(rank);
+        blocks::add_product(new.rb_mut(), -1.0, old.rb(), scaled.transpose());
+        blocks::for_strips(new, 512, 2 * (n - end) * width * width, &|_, strip| {
+            solve_unit_lower_triangular_in_place(corner.rb(), strip.transpose_mut(), Par::Seq);
+        });
+        for (column, pivot) in self.values[rank * n..].chunks_exact_mut(n).zip(&pivots) {
+            for (entry, remaining) in column[end..].iter_mut().zip(&mut remaining[end..]) {
+                let unit = *entry / pivot;
+                *remaining -= *entry * unit;
+                *entry = unit;
+            }
+        }
+        self.pivots.extend(pivots);
+        Ok(())
+    }
+}
+
+/// Pivots that are chosen together: their rows of `U`, their values, and their corner of `U`.
+struct Block {
+    rows: Vec<usize>,
+    pivots: Vec<f64>,
+    corner: Mat<f64>,
+}

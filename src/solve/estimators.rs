@@ -1,0 +1,186 @@
+//! The estimators and their options.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::fit::Settings;
+use super::{Method, Model};
+use crate::error::Result;
+use crate::kernel::Kernel;
+use crate::sphere::Points;
+use crate::values::{self, Values};
+
+/// The function of least kernel norm among those that fit the targets best.
+///
+/// `f(x) = K(x, X) A⁺ y`: Eq. (3) of Ju, Lin and Shroff, "On the Generalization Power of the
+/// Overfitted Three-Layer Neural Tangent Kernel Model". It interpolates wherever it can. With
+/// repeated sites, antipodal pairs or a kernel of finite rank it is the least-squares fit, and
+/// the [`Report`](super::Report) gives the rank.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let x = Points::fibonacci(3)?;
+/// let model = MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&x, &[1.0, 4.0, 9.0])?;
+/// approx::assert_abs_diff_eq!(model.predict(&x)?[1], 4.0, epsilon = 1e-12);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct MinNorm(Settings);
+
+impl MinNorm {
+    /// The estimator for `kernel`, without intercept or clipping.
+    ///
+    /// ```
+    /// use spherical_kernels::prelude::*;
+    ///
+    /// let model = MinNorm::new(TwoLayer::new(Sphere::S2)).fit(&Points::fibonacci(1)?, &[3.0])?;
+    /// approx::assert_abs_diff_eq!(model.coefficients()[[0, 0]], 3.0 / 0.5, epsilon = 1e-12);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn new(kernel: impl Kernel + 'static) -> Self {
+        Self(Settings::new(Arc::new(kernel), 0.0))
+    }
+}
+
+/// Kernel ridge regression: minimises `|f(X) − y|² / m + λ |f|²_K` over `m` rows.
+///
+/// The coefficients solve `(A + m λ I) a = y`, which is Eq. (3.2) of the needlet paper. So
+/// scikit-learn's `alpha` is `m λ`. At `λ = 0` this is [`MinNorm`].
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let x = Points::fibonacci(200)?;
+/// let height = x.view().column(2).to_owned();
+/// let model = Ridge::new(Needlet::new(Sphere::S2, 4)?, 1e-6).fit(&x, &height)?;
+/// approx::assert_abs_diff_eq!(model.predict(&x)?[0], height[0], epsilon = 1e-3);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Ridge(Settings);
+
+impl Ridge {
+    /// The estimator for `kernel` and the penalty `lambda`, without intercept or clipping.
+    /// [`fit`](Self::fit) checks `lambda`.
+    ///
+    /// ```
+    /// use spherical_kernels::prelude::*;
+    ///
+    /// let x = Points::fibonacci(1)?;
+    /// let model = Ridge::new(TwoLayer::new(Sphere::S2), 0.5).fit(&x, &[3.0])?; // λ = K(1)
+    /// approx::assert_abs_diff_eq!(model.predict(&x)?[0], 1.5, epsilon = 1e-12);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn new(kernel: impl Kernel + 'static, lambda: f64) -> Self {
+        Self(Settings::new(Arc::new(kernel), lambda))
+    }
+}
+
+/// A doctest in which `estimator` and three points `x` are at hand.
+macro_rules! example {
+    ($new:literal, $($line:literal),+) => {
+        concat!(
+            "```\nuse spherical_kernels::prelude::*;\n\n",
+            "let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);\n",
+            "let estimator = ", $new, ";\n",
+            $($line, "\n",)+
+            "# Ok::<(), spherical_kernels::Error>(())\n```"
+        )
+    };
+}
+
+/// Gives an estimator the options and the `fit` that all share. `$new` builds one in the examples.
+macro_rules! estimator {
+    ($name:ident, $new:literal) => {
+        impl $name {
+            /// Adds a constant to the fit that carries no penalty. Off by default, as in the papers.
+            ///
+            #[doc = example!($new,
+                "let model = estimator.intercept(true).fit(&x, &[7.0; 3])?;",
+                "assert_eq!(model.intercept()[0], 7.0);")]
+            pub fn intercept(mut self, fitted: bool) -> Self {
+                self.0.intercept = fitted;
+                self
+            }
+
+            /// Clips predictions, intercept included, to `[-bound, bound]`: the needlet paper's
+            /// `M`. The coefficients don't change.
+            ///
+            #[doc = example!($new,
+                "let model = estimator.clip(2.0).fit(&x, &[1.0, 4.0, -9.0])?;",
+                "assert_eq!(model.predict(&x)?[2], -2.0);")]
+            pub fn clip(mut self, bound: f64) -> Self {
+                self.0.clip = Some(bound);
+                self
+            }
+
+            /// Overrides the choice of method.
+            ///
+            #[doc = example!($new,
+                "let model = estimator.method(Method::LowRank).fit(&x, &[1.0, 4.0, 9.0])?;",
+                "assert_eq!(model.report().method, Method::LowRank);")]
+            pub fn method(mut self, method: Method) -> Self {
+                self.0.method = method;
+                self
+            }
+
+            /// Limits the Gram matrix or its factor to `bytes`, in place of the memory available.
+            /// Work space of some hundred numbers a site comes on top.
+            ///
+            #[doc = example!($new,
+                "assert!(estimator.memory_budget(71).fit(&x, &[1.0, 4.0, 9.0]).is_err());")]
+            pub fn memory_budget(mut self, bytes: u64) -> Self {
+                self.0.budget = Some(bytes);
+                self
+            }
+
+            /// Fits `targets`: one for each point, or a row of outputs for each point.
+            ///
+            /// # Accuracy
+            /// Predictions are good to about 10⁻¹⁵ of the targets' size times the condition number,
+            /// which the report estimates. Eigenvalues below rounding count as 0, as in a
+            /// pseudo-inverse: the report's rank and residual show it.
+            ///
+            /// # Errors
+            /// - [`LengthMismatch`](crate::Error::LengthMismatch),
+            ///   [`DimensionMismatch`](crate::Error::DimensionMismatch),
+            ///   [`TooSmall`](crate::Error::TooSmall) or [`NotFinite`](crate::Error::NotFinite) for
+            ///   data of the wrong shape, no data, or a target that is NaN or infinite.
+            /// - [`OutOfRange`](crate::Error::OutOfRange) for λ outside `[0, 1e200]` or a clipping
+            ///   bound that is not positive. Also, with the condition number, if a kernel of finite
+            ///   rank needs eigenvalues below rounding, as a needlet does at λ = 0 on sites with
+            ///   large holes.
+            /// - [`NotPositiveDefinite`](crate::Error::NotPositiveDefinite) if a user's kernel is
+            ///   not, whatever λ. Under a ridge this check takes a second factorisation.
+            /// - [`OutOfMemory`](crate::Error::OutOfMemory), before the matrix is allocated.
+            /// - [`Overflow`](crate::Error::Overflow) if a coefficient is beyond `f64`.
+            ///
+            /// # Examples
+            #[doc = example!($new,
+                "let y = spherical_kernels::ndarray::array![[1.0, 0.0], [4.0, 1.0], [9.0, 0.0]];",
+                "let guess = estimator.fit(&x, &y)?.predict_many(&x)?;",
+                "approx::assert_abs_diff_eq!(guess[[1, 1]], 1.0, epsilon = 1e-5);")]
+            pub fn fit(&self, points: &Points, targets: &(impl Values + ?Sized)) -> Result<Model> {
+                self.0.fit(points, &values::checked(targets, points.len(), ["target", "targets"])?)
+            }
+        }
+
+        impl fmt::Debug for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_struct(stringify!($name))
+                    .field("lambda", &self.0.lambda)
+                    .field("intercept", &self.0.intercept)
+                    .field("clip", &self.0.clip)
+                    .field("method", &self.0.method)
+                    .field("memory_budget", &self.0.budget)
+                    .finish_non_exhaustive()
+            }
+        }
+    };
+}
+
+estimator!(MinNorm, "MinNorm::new(kernel)");
+estimator!(Ridge, "Ridge::new(kernel, 1e-9)");

@@ -1,0 +1,219 @@
+//! A fitted function.
+
+use std::fmt;
+use std::sync::Arc;
+
+use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
+
+use super::Report;
+use super::fit::Settings;
+use crate::error::{Error, Result};
+use crate::gram::{self, Prepared};
+use crate::kernel::Kernel;
+use crate::sphere::Points;
+
+/// A fitted function, `f(x) = c + Σ aᵢ K(zᵢ, x)` for each output. Clones share the coefficients.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let x = Points::fibonacci(300)?;
+/// let model = MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&x, &x.view().column(2))?;
+/// let guess = model.predict(&Points::from_lat_lon_degrees(&[30.0], &[45.0])?)?;
+/// approx::assert_abs_diff_eq!(guess[0], 0.5, epsilon = 1e-3);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Model {
+    body: Arc<Body>,
+    intercept: Array1<f64>,
+    clip: Option<f64>,
+    columns: Option<Vec<String>>,
+    report: Report,
+}
+
+/// The function without its intercept: a weighted sum of the kernel at some centres.
+struct Body {
+    kernel: Arc<dyn Kernel>,
+    centres: Prepared,
+    coefficients: Array2<f64>,
+}
+
+impl Body {
+    fn evaluate(&self, points: &Points) -> Result<Array2<f64>> {
+        let points = self.kernel.prepare(points)?;
+        gram::product(&*self.kernel, &points, &self.centres, self.coefficients.view())
+    }
+}
+
+impl Model {
+    pub(super) fn from_centres(
+        settings: &Settings,
+        centres: Prepared,
+        coefficients: Array2<f64>,
+        intercept: Array1<f64>,
+        report: Report,
+    ) -> Self {
+        let body = Arc::new(Body { kernel: Arc::clone(&settings.kernel), centres, coefficients });
+        Self { body, intercept, clip: settings.clip, columns: None, report }
+    }
+
+    /// The prediction at each point, for a model of one output.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if there are several outputs, and those of
+    /// [`predict_many`](Self::predict_many).
+    ///
+    /// # Examples
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// approx::assert_abs_diff_eq!(model.predict(&x)?[2], 9.0, epsilon = 1e-12);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn predict(&self, points: &Points) -> Result<Array1<f64>> {
+        if self.outputs() > 1 {
+            return Err(Error::Unsupported {
+                what: "`predict` gives one output, but the model has several",
+                remedy: "call `predict_many`",
+            });
+        }
+        Ok(self.predict_many(points)?.index_axis_move(Axis(1), 0))
+    }
+
+    /// The predictions with a row for each point and a column for each output. Memory grows with
+    /// the points plus the centres, never with their product.
+    ///
+    /// # Errors
+    /// [`Error::DimensionMismatch`] for points on another sphere, [`Error::OutOfMemory`] if the
+    /// result does not fit, and [`Error::Overflow`] if a prediction is beyond `f64`.
+    ///
+    /// # Examples
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &x.view())?;
+    /// assert_eq!(model.predict_many(&Points::fibonacci(10)?)?.dim(), (10, 3));
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn predict_many(&self, points: &Points) -> Result<Array2<f64>> {
+        let mut values = self.body.evaluate(points)?;
+        for (mut column, &level) in values.columns_mut().into_iter().zip(&self.intercept) {
+            column += level;
+        }
+        if !values.iter().all(|value| value.is_finite()) {
+            return Err(Error::Overflow { what: "a prediction", remedy: "scale the targets down" });
+        }
+        if let Some(bound) = self.clip {
+            values.mapv_inplace(|value| value.clamp(-bound, bound));
+        }
+        Ok(values)
+    }
+
+    /// The centres `zᵢ`. A dense fit keeps the distinct sites, in order. A low-rank fit keeps as
+    /// many as the rank; under a ridge, some may lie in holes between the sites.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.centres().view(), x.view());
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn centres(&self) -> &Points {
+        self.body.centres.points()
+    }
+
+    /// The coefficients `aᵢ`, with a row for each centre and a column for each output.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// let sums = kernel.apply(&x, model.centres(), &model.coefficients())?;
+    /// approx::assert_abs_diff_eq!(sums[[1, 0]], 4.0, epsilon = 1e-12);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn coefficients(&self) -> ArrayView2<'_, f64> {
+        self.body.coefficients.view()
+    }
+
+    /// The constant `c` of each output: 0 unless an intercept was fitted.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.intercept()[0], 0.0);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn intercept(&self) -> ArrayView1<'_, f64> {
+        self.intercept.view()
+    }
+
+    /// The number of outputs.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// assert_eq!(MinNorm::new(kernel).fit(&x, &x.view())?.outputs(), 3);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn outputs(&self) -> usize {
+        self.intercept.len()
+    }
+
+    /// How the fit was found.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.report().rank, Some(3));
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// Records the names of the columns that gave the points, for whoever reads new points later.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.with_columns(["lat", "lon"]).columns().unwrap(), ["lat", "lon"]);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_columns(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.columns = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// The names given to [`with_columns`](Self::with_columns), if any.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.columns(), None);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn columns(&self) -> Option<&[String]> {
+        self.columns.as_deref()
+    }
+}
+
+impl fmt::Debug for Model {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Model")
+            .field("centres", &self.centres().len())
+            .field("intercept", &self.intercept.to_vec())
+            .field("clip", &self.clip)
+            .field("columns", &self.columns)
+            .field("report", &self.report)
+            .finish_non_exhaustive()
+    }
+}

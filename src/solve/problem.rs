@@ -1,0 +1,152 @@
+//! A fit reduced to distinct, weighted sites and targets of unit size.
+//!
+//! With `W` the counts of the sites and `y` their mean targets, the fit `f + c` minimises
+//! `|f + c − y|²_W + shift · |f|²_K`, where `shift = m λ`.
+
+use ndarray::{Array1, Array2, ArrayView1, Axis};
+
+use super::Method;
+use crate::error::{Error, Result};
+use crate::gram::{self, Prepared};
+use crate::kernel::Kernel;
+use crate::linalg::{Entries, largest};
+use crate::neighbours::Repeats;
+use crate::sphere::Points;
+
+/// The Gram matrix of a point set, computed on request.
+pub(super) struct Gram<'a> {
+    pub kernel: &'a dyn Kernel,
+    pub sites: Prepared,
+    pub diagonal: Vec<f64>,
+}
+
+impl<'a> Gram<'a> {
+    pub fn new(kernel: &'a dyn Kernel, points: &Points) -> Result<Self> {
+        let sites = kernel.prepare(points)?;
+        Ok(Self { kernel, diagonal: gram::diagonal(kernel, &sites)?, sites })
+    }
+
+    pub fn len(&self) -> usize {
+        self.diagonal.len()
+    }
+
+    /// The most that the rank can be.
+    pub fn rank_bound(&self) -> usize {
+        self.kernel.facts().rank.map_or(self.len(), |rank| rank.min(self.len()))
+    }
+
+    pub fn select(&self, indices: &[usize]) -> Result<Prepared> {
+        self.kernel.prepare(&self.sites.points().select(indices)?)
+    }
+}
+
+impl Entries for Gram<'_> {
+    fn among(&self, indices: &[usize]) -> Result<Array2<f64>> {
+        let chosen = self.select(indices)?;
+        gram::matrix(self.kernel, &chosen, &chosen)
+    }
+
+    fn rows(&self, indices: &[usize]) -> Result<Array2<f64>> {
+        gram::matrix(self.kernel, &self.select(indices)?, &self.sites)
+    }
+}
+
+/// What every method is asked to solve.
+pub(super) struct Problem<'a> {
+    pub gram: Gram<'a>,
+    pub weights: Vec<f64>,
+    /// A row for each output, divided by its unit, and centred if there is an intercept.
+    pub targets: Array2<f64>,
+    pub shift: f64,
+    pub intercept: bool,
+    pub budget: Option<u64>,
+    pub units: Units,
+}
+
+impl Problem<'_> {
+    /// The targets, then a row of ones if there is an intercept.
+    pub fn sides(&self) -> Array2<f64> {
+        let (outputs, n) = self.targets.dim();
+        let shape = (outputs + usize::from(self.intercept), n);
+        Array2::from_shape_fn(shape, |at| self.targets.get(at).copied().unwrap_or(1.0))
+    }
+
+    /// The inner product of values at the sites, each counted as often as it was given.
+    pub fn inner(&self, u: ArrayView1<'_, f64>, v: ArrayView1<'_, f64>) -> f64 {
+        self.weights.iter().zip(u).zip(v).map(|((weight, u), v)| weight * u * v).sum()
+    }
+
+    /// The largest norm of a row of `misfits`, relative to that output's targets.
+    pub fn relative(&self, misfits: &Array2<f64>) -> f64 {
+        worst_ratio(misfits, &self.targets, &|row| self.inner(row, row))
+    }
+}
+
+/// The largest ratio of norms between a row of `parts` and the same row of `wholes`.
+pub(super) fn worst_ratio(
+    parts: &Array2<f64>,
+    wholes: &Array2<f64>,
+    square: &dyn Fn(ArrayView1<'_, f64>) -> f64,
+) -> f64 {
+    let pairs = parts.outer_iter().zip(wholes.outer_iter());
+    // `max` passes over the 0 / 0 of an output that is 0 everywhere.
+    pairs.map(|(part, whole)| (square(part) / square(whole)).sqrt()).fold(0.0, f64::max)
+}
+
+/// What every method gives back, in the problem's units.
+pub(super) struct Solution {
+    /// The centres, unless they are the sites.
+    pub centres: Option<Prepared>,
+    /// A row for each output.
+    pub coefficients: Array2<f64>,
+    pub intercept: Array1<f64>,
+    pub method: Method,
+    pub rank: Option<usize>,
+    pub residual: f64,
+    pub condition: f64,
+}
+
+/// For each output, a target is `scale · (offset + the number solved for)`. So sums of squares
+/// stay in range, and a large mean costs an intercept no digits.
+pub(super) struct Units {
+    scales: Array1<f64>,
+    offsets: Array1<f64>,
+}
+
+impl Units {
+    /// A solution's coefficients, with a column for each output, and its intercept.
+    pub fn restore(&self, solution: &Solution) -> Result<(Array2<f64>, Array1<f64>)> {
+        let by_centre = solution.coefficients.t();
+        let coefficients =
+            Array2::from_shape_fn(by_centre.dim(), |at| by_centre[at] * self.scales[at.1]);
+        let intercept = (&solution.intercept + &self.offsets) * &self.scales;
+        if coefficients.iter().chain(&intercept).all(|value| value.is_finite()) {
+            Ok((coefficients, intercept))
+        } else {
+            Err(Error::Overflow { what: "a coefficient", remedy: "scale the targets down" })
+        }
+    }
+}
+
+/// The count of each site, its mean targets with a row for each output, and their units.
+pub(super) fn merge(
+    repeats: &Repeats,
+    targets: &Array2<f64>,
+    centred: bool,
+) -> (Vec<f64>, Array2<f64>, Units) {
+    let mut counts = vec![0.0; repeats.firsts.len()];
+    repeats.sites.iter().for_each(|&site| counts[site] += 1.0);
+    let scales = targets.map_axis(Axis(0), |column| largest(column).max(f64::MIN_POSITIVE));
+    let mut offsets = Array1::zeros(scales.len());
+    let mut means = Array2::zeros((scales.len(), counts.len()));
+    for (output, mut means) in means.outer_iter_mut().enumerate() {
+        let column = &targets.column(output) / scales[output];
+        if centred {
+            offsets[output] = column.sum() / column.len() as f64;
+        }
+        for (&site, value) in repeats.sites.iter().zip(column) {
+            means[site] += (value - offsets[output]) / counts[site];
+        }
+    }
+    (counts, means, Units { scales, offsets })
+}

@@ -1,0 +1,78 @@
+//! How a fit is found, and how well.
+
+use std::fmt;
+
+/// A way to solve for a fit. All give the same function, as far as the conditioning allows.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let x = Points::fibonacci(100)?;
+/// let model = MinNorm::new(Needlet::new(Sphere::S2, 2)?).fit(&x, &x.view().column(2))?;
+/// assert_eq!(model.report().method, Method::LowRank);
+/// assert_eq!(Method::LowRank.to_string(), "low-rank");
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Method {
+    /// Chooses from the kernel's rank, the number of sites and the memory budget. A report names
+    /// the choice, never this.
+    #[default]
+    Auto,
+    /// Cholesky factorisation of the whole Gram matrix, in `8 n²` bytes for `n` sites. If the
+    /// matrix proves singular, it is freed and [`LowRank`](Self::LowRank) takes over.
+    Dense,
+    /// Pivoted Cholesky factorisation up to the numerical rank `r`, then least squares on the
+    /// factor, in `8 n r` bytes. The model keeps `r` centres.
+    LowRank,
+}
+
+impl fmt::Display for Method {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Dense => "dense",
+            Self::LowRank => "low-rank",
+        })
+    }
+}
+
+/// The diagnostics of a fit.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let x = Points::fibonacci(50)?;
+/// let model = MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&x, &x.view().column(2))?;
+/// let report = model.report();
+/// assert_eq!((report.method, report.sites, report.rank), (Method::Dense, 50, Some(50)));
+/// assert!(report.residual < 1e-13);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Report {
+    /// The method that gave the fit.
+    pub method: Method,
+    /// The numerical rank of the Gram matrix, or `None` where a ridge hides it. A pivot counts as
+    /// 0 below about `10⁻¹⁵ n` of the diagonal, `n` being the number of sites or the kernel's own
+    /// rank if that is less.
+    pub rank: Option<usize>,
+    /// The penalty λ; 0 for a minimum-norm fit.
+    pub lambda: f64,
+    /// The relative residual of `(A + m λ I) a = y` after repeats are merged, for the worst output.
+    /// It comes from the kernel's values and not from a factor. It is of rounding size unless a
+    /// singular matrix can't reach the targets: then it is the least-squares misfit. A low-rank
+    /// ridge fit gives the residual of its normal equations.
+    pub residual: f64,
+    /// A lower estimate of the condition number: the largest diagonal entry over the least
+    /// eigenvalue or pivot that the fit uses, ridge included. Expect to lose that many digits.
+    pub condition: Option<f64>,
+    /// The number of distinct sites.
+    pub sites: usize,
+    /// The steps of an iterative method; `None` for a direct one.
+    pub iterations: Option<usize>,
+    /// The duality gap of a fit found by optimisation; `None` for a linear solve.
+    pub duality_gap: Option<f64>,
+}
