@@ -108,7 +108,12 @@ impl Cholesky<'_> {
                 let mut sums = strip.transpose_mut();
                 let right = columns(vectors).subcols(first, sums.ncols());
                 blocks::add_triangle_product(sums.rb_mut(), matrix, StrictTriangularUpper, right);
-                blocks::add_triangle_product(sums, matrix.transpose(), StrictTriangularLower, right);
+                blocks::add_triangle_product(
+                    sums,
+                    matrix.transpose(),
+                    StrictTriangularLower,
+                    right,
+                );
             });
         }
         sums

@@ -53,8 +53,11 @@ impl LeastSquares {
             }
         }
         let all = MatMut::from_column_major_slice_mut(&mut factor.values, n, rank);
-        blocks::factor_lower(all.get_mut(..rank, ..).transpose_mut())
-            .then_some(Self { factor, weights, shift })
+        blocks::factor_lower(all.get_mut(..rank, ..).transpose_mut()).then_some(Self {
+            factor,
+            weights,
+            shift,
+        })
     }
 
     /// The minimiser `g` for each row of `targets`, unless refinement fails to settle.

@@ -212,3 +212,36 @@ fn dot<S: Simd>(simd: S, left: &[f64], right: &[f64]) -> f64 {
     let head = left[..left.len() % lanes].iter().zip(right).rev();
     head.fold(sum.reduce_sum(), |sum, (left, right)| sum + left * right)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::linalg::scattered;
+
+    fn levels() -> Vec<Level> {
+        #[cfg(target_arch = "x86_64")]
+        let between = Level::new().as_avx2().map(Level::Avx2);
+        #[cfg(not(target_arch = "x86_64"))]
+        let between = None;
+        [Level::baseline(), Level::new()].into_iter().chain(between).collect()
+    }
+
+    #[test]
+    fn every_level_solves_every_shape_of_tile() {
+        for (level, n) in levels().into_iter().flat_map(|level| (1..50).map(move |n| (level, n))) {
+            let entry = |i: usize, j: usize| if i == j { 50.0 } else { scattered(i * j + i + j) };
+            let mut matrix: Vec<f64> = (0..n * n).map(|at| entry(at / n, at % n)).collect();
+            let x: Vec<f64> = (0..n).map(scattered).collect();
+            let b: Vec<f64> = (0..n).map(|i| (0..n).map(|j| entry(i, j) * x[j]).sum()).collect();
+            assert!(factor(level, &mut matrix, n));
+
+            let (mut solved, mut product) =
+                (b.clone(), x.iter().map(|x| 50.0 * x).collect::<Vec<_>>());
+            solve(level, &matrix, n, &mut solved);
+            add_mirrored(level, &matrix, n, &x, &mut product);
+            approx::assert_abs_diff_eq!(solved[..], x[..], epsilon = 1e-14);
+            approx::assert_abs_diff_eq!(product[..], b[..], epsilon = 1e-13);
+            assert!(!factor(level, &mut vec![-1.0; n * n], n));
+        }
+    }
+}

@@ -24,7 +24,8 @@ pub(super) fn solve(problem: &Problem<'_>) -> Result<Option<Solution>> {
     let mut matrix = store(problem)?;
     let shifted = gram.diagonal.iter().zip(&problem.weights);
     let diagonal: Vec<f64> = shifted.map(|(k, weight)| k + problem.shift / weight).collect();
-    let solution = matrix.factor(&diagonal).and_then(|factor| solve_by(problem, &factor, &diagonal));
+    let solution =
+        matrix.factor(&diagonal).and_then(|factor| solve_by(problem, &factor, &diagonal));
     // Success proves the kernel positive definite, unless the ridge did the work.
     if solution.is_none() || problem.shift > slack(gram) {
         require_definite(problem, matrix)?;

@@ -85,7 +85,15 @@ fn solve_on(problem: &Problem<'_>, gram: &Gram<'_>, factor: Pivoted) -> Result<S
         problem.relative(&misfits)
     };
     let (centres, rank) = (Some(centres), Some(rank));
-    Ok(Solution { centres, coefficients, intercept, method: Method::LowRank, rank, residual, condition })
+    Ok(Solution {
+        centres,
+        coefficients,
+        intercept,
+        method: Method::LowRank,
+        rank,
+        residual,
+        condition,
+    })
 }
 
 /// The intercept of each output. The last rows of `sides` and `solved` belong to the constant 1,

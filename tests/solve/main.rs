@@ -1,0 +1,10 @@
+//! Minimum-norm and ridge fits, through the public API.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod agreement;
+mod holes;
+mod oracle;
+mod refusals;
+mod singular;
