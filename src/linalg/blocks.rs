@@ -13,6 +13,9 @@ use crate::parallel;
 /// Below this order a second thread slows a factorisation down.
 const THREADED_ORDER: usize = 512;
 
+/// faer writes whole vectors in its diagonal blocks, up to this far above the diagonal.
+const BAND: usize = 64;
+
 /// A row-major array as the column-major matrix of its transpose: each row becomes a column.
 pub(super) fn columns(vectors: &Array2<f64>) -> MatRef<'_, f64> {
     let values = vectors.as_slice().expect("sets of vectors are row-major");
@@ -72,14 +75,24 @@ pub(super) fn add_triangle_product(
 
 /// Replaces the lower triangle by its Cholesky factor and leaves the rest alone. Gives `false`
 /// at a pivot that is not positive.
-pub(super) fn factor_lower(matrix: MatMut<'_, f64>) -> bool {
+pub(super) fn factor_lower(mut matrix: MatMut<'_, f64>) -> bool {
     let order = matrix.nrows();
     let threads = if order < THREADED_ORDER { 1 } else { rayon::current_num_threads() };
     let par = if threads == 1 { Par::Seq } else { Par::rayon(threads) };
     let mut scratch =
         MemBuffer::new(cholesky_in_place_scratch::<f64>(order, par, Default::default()));
     let stack = MemStack::new(&mut scratch);
-    cholesky_in_place(matrix, Default::default(), par, stack, Default::default()).is_ok()
+    let band = |column: usize| column.saturating_sub(BAND)..column;
+    let mut saved = Vec::<f64>::with_capacity(order * BAND);
+    (0..order).for_each(|j| saved.extend(matrix.rb().get(band(j), j).iter()));
+    let outcome =
+        cholesky_in_place(matrix.rb_mut(), Default::default(), par, stack, Default::default());
+    let mut saved = saved.iter();
+    for j in 0..order {
+        let places = matrix.rb_mut().get_mut(band(j), j).iter_mut();
+        places.zip(&mut saved).for_each(|(place, &value)| *place = value);
+    }
+    outcome.is_ok()
 }
 
 /// Solves `L Lᵀ x = b` in place for each column, `L` being the lower triangle of `factor`.

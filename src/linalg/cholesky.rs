@@ -58,8 +58,8 @@ impl Symmetric {
 
 #[cfg(not(feature = "lapack"))]
 fn factor_lower(values: &mut [f64], n: usize) -> bool {
-    /// Up to this order the triangle stays in the second-level cache, and packing does not pay.
-    const SMALL_ORDER: usize = 500;
+    /// Up to this order the triangle stays in the cache, and neither packing nor threads pay.
+    const SMALL_ORDER: usize = 800;
     if n <= SMALL_ORDER {
         small::factor(Level::new(), values, n)
     } else {

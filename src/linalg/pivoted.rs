@@ -65,7 +65,7 @@ impl Pivoted {
         let mut remaining = diagonal.to_vec();
         while this.rank() < most {
             let rest = &remaining[this.rank()..];
-            let (low, high) = rest.iter().fold((0.0, 0.0), |(l, h), v| (v.min(l), v.max(h)));
+            let (low, high) = rest.iter().fold((0.0_f64, 0.0_f64), |(l, h), v| (v.min(l), v.max(h)));
             // Only error makes an entry negative, and positive ones of that size are error too.
             this.floor = this.floor.max(-4.0 * low);
             if high <= this.floor {
@@ -139,7 +139,7 @@ impl Pivoted {
         let mut diagonal = schur.diag().to_vec();
         pool.iter().zip(&diagonal).for_each(|(&row, &value)| remaining[row] = value);
 
-        let (mut picks, mut pivots) = (Vec::<usize>::new(), Vec::new());
+        let (mut picks, mut pivots) = (Vec::<usize>::new(), Vec::<f64>::new());
         while picks.len() < most {
             let open = (0..size).filter(|&i| diagonal[i] >= least && diagonal[i] > 0.0);
             let Some(pick) = open.max_by(|&i, &j| diagonal[i].total_cmp(&diagonal[j])) else {

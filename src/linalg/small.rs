@@ -87,7 +87,7 @@ impl Panel<'_> {
     fn tile<S: Simd, const TALL: usize>(&self, simd: S, row: usize) -> [[S::f64s; TALL]; WIDEST] {
         let lanes = S::f64s::LEN;
         let zero = S::f64s::splat(simd, 0.0);
-        let mut tile = [[zero; TALL]; WIDEST];
+        let mut sums = [[zero; TALL]; WIDEST];
         for earlier in self.done.chunks_exact(self.n) {
             let (down, across) = (&earlier[row..][..TALL * lanes], &earlier[self.first..][..lanes]);
             let mut vectors = [zero; TALL];
@@ -97,14 +97,16 @@ impl Panel<'_> {
             for c in 0..lanes {
                 let weight = S::f64s::splat(simd, across[c]);
                 for r in 0..TALL {
-                    tile[c][r] = vectors[r].mul_add(weight, tile[c][r]);
+                    sums[c][r] = vectors[r].mul_add(weight, sums[c][r]);
                 }
             }
         }
+        // A second array, because one that callers index would keep the sums in memory.
+        let mut tile = [[zero; TALL]; WIDEST];
         for c in 0..lanes {
             let column = &self.columns[c * self.n + row..][..TALL * lanes];
             for r in 0..TALL {
-                tile[c][r] = load(simd, column, r * lanes) - tile[c][r];
+                tile[c][r] = load(simd, column, r * lanes) - sums[c][r];
             }
         }
         tile
@@ -138,13 +140,15 @@ impl Panel<'_> {
         let mut tile = self.tile::<S, TALL>(simd, row);
         for c in 0..lanes {
             let column = &mut self.columns[c * self.n + row..][..TALL * lanes];
-            for r in 0..TALL {
-                let mut vector = tile[c][r];
-                for earlier in 0..c {
-                    let weight = S::f64s::splat(simd, corner[earlier][c]);
-                    vector = tile[earlier][r].mul_add(weight, vector);
+            let mut vectors = tile[c];
+            for earlier in 0..c {
+                let weight = S::f64s::splat(simd, corner[earlier][c]);
+                for r in 0..TALL {
+                    vectors[r] = tile[earlier][r].mul_add(weight, vectors[r]);
                 }
-                tile[c][r] = vector * S::f64s::splat(simd, corner[c][c]);
+            }
+            for r in 0..TALL {
+                tile[c][r] = vectors[r] * S::f64s::splat(simd, corner[c][c]);
                 tile[c][r].store_slice(&mut column[r * lanes..][..lanes]);
             }
         }

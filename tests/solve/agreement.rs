@@ -61,7 +61,7 @@ proptest! {
 #[test]
 fn large_fits_solve_their_equations() {
     let kernel = ThreeLayer::new(Sphere::S2);
-    for (n, outputs) in [(200, 1), (500, 5), (501, 6), (777, 40)] {
+    for (n, outputs) in [(200, 1), (511, 5), (800, 6), (801, 40)] {
         let (x, y) = (uniform(3, n, 3), noise(n, outputs, 4));
         let system = kernel.gram(&x).unwrap() + Array2::<f64>::eye(n) * (n as f64 * 1e-6);
         let [dense, low_rank] = [Method::Dense, Method::LowRank]
