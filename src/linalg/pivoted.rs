@@ -65,7 +65,8 @@ impl Pivoted {
         let mut remaining = diagonal.to_vec();
         while this.rank() < most {
             let rest = &remaining[this.rank()..];
-            let (low, high) = rest.iter().fold((0.0_f64, 0.0_f64), |(l, h), v| (v.min(l), v.max(h)));
+            let (low, high) =
+                rest.iter().fold((0.0_f64, 0.0_f64), |(l, h), v| (v.min(l), v.max(h)));
             // Only error makes an entry negative, and positive ones of that size are error too.
             this.floor = this.floor.max(-4.0 * low);
             if high <= this.floor {

@@ -65,7 +65,7 @@ fn large_fits_solve_their_equations() {
         let (x, y) = (uniform(3, n, 3), noise(n, outputs, 4));
         let system = kernel.gram(&x).unwrap() + Array2::<f64>::eye(n) * (n as f64 * 1e-6);
         let [dense, low_rank] = [Method::Dense, Method::LowRank]
-            .map(|method| Ridge::new(kernel.clone(), 1e-6).method(method).fit(&x, &y).unwrap());
+            .map(|method| Ridge::new(kernel, 1e-6).method(method).fit(&x, &y).unwrap());
         assert_close(&system.dot(&dense.coefficients()), &y, 1e-10);
         assert_close(&low_rank.predict_many(&x).unwrap(), &dense.predict_many(&x).unwrap(), 1e-10);
         for report in [dense.report(), low_rank.report()] {
@@ -128,7 +128,7 @@ fn a_kernel_of_any_size_gives_the_same_interpolant() {
 fn a_heavy_ridge_leaves_the_mean_and_clipping_bounds_it() {
     let (x, y) = (uniform(3, 30, 12), noise(30, 1, 13) * 10.0);
     let kernel = ThreeLayer::new(Sphere::S2);
-    let flat = Ridge::new(kernel.clone(), 1e200).intercept(true).fit(&x, &y).unwrap();
+    let flat = Ridge::new(kernel, 1e200).intercept(true).fit(&x, &y).unwrap();
     assert_close(&flat.intercept().to_owned(), &y.mean_axis(Axis(0)).unwrap(), 1e-13);
     let clipped = MinNorm::new(kernel).intercept(true).clip(3.0).fit(&x, &(&y - 5.0)).unwrap();
     let wanted = y.mapv(|value| (value - 5.0).clamp(-3.0, 3.0));
