@@ -1,0 +1,26 @@
+//! Fitting a model and predicting with it.
+
+use ndarray::Array1;
+use spherical_kernels::prelude::*;
+
+use crate::Result;
+use crate::case::{Case, Figures};
+
+fn test_rmse(got: &Array1<f64>, want: &Array1<f64>) -> Figures {
+    let miss = got - want;
+    vec![("test_rmse", (miss.dot(&miss) / miss.len() as f64).sqrt())]
+}
+
+pub fn ridge(case: &mut Case) -> Result<()> {
+    let (x, y) = case.train()?;
+    let (z, want) = case.test(case.count("n"))?;
+    let (kernel, lambda) = (ThreeLayer::new(case.sphere()?), case.real("lam"));
+    let check = |got: &Array1<f64>| test_rmse(got, &want);
+    if lambda == 0.0 {
+        let estimator = MinNorm::new(kernel);
+        case.time(None, || estimator.fit(&x, &y)?.predict(&z), check)
+    } else {
+        let estimator = Ridge::new(kernel, lambda);
+        case.time(None, || estimator.fit(&x, &y)?.predict(&z), check)
+    }
+}

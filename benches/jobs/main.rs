@@ -1,0 +1,96 @@
+//! Times the crate on the jobs of `benches/peers`, printing a line of JSON for each workload.
+//!
+//! `cargo bench --bench jobs -- JOB [OPTIONS]` runs one job, and `cargo bench` a short set.
+//! `benches/peers/README.md` defines the jobs and their accuracy figures.
+
+mod case;
+mod cli;
+mod data;
+mod fits;
+mod matrices;
+mod reference;
+mod sampling;
+
+use std::process::ExitCode;
+
+use case::Case;
+use cli::Size::{self, Count, Real};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// A piece of work to time.
+struct Job {
+    name: &'static str,
+    about: &'static str,
+    /// The size options with their defaults. A job without `d` runs on S².
+    sizes: &'static [(&'static str, Size)],
+    run: fn(&mut Case) -> Result<()>,
+}
+
+const JOBS: &[Job] = &[
+    Job {
+        name: "gram",
+        about: "The full matrix of the three-layer kernel",
+        sizes: &[("n", Count(2000)), ("d", Count(3))],
+        run: matrices::gram,
+    },
+    Job {
+        name: "closure",
+        about: "Building a kernel and its matrix, from a closure and built in",
+        sizes: &[("n", Count(2000)), ("d", Count(3))],
+        run: matrices::closure,
+    },
+    Job {
+        name: "matvec",
+        about: "The product K v without storing K",
+        sizes: &[("n", Count(50_000)), ("d", Count(3))],
+        run: matrices::matvec,
+    },
+    Job {
+        name: "needlet_gram",
+        about: "The full matrix of the needlet kernel on S^2",
+        sizes: &[("n", Count(4000)), ("order", Count(16))],
+        run: matrices::needlet_gram,
+    },
+    Job {
+        name: "ridge",
+        about: "A fit with the three-layer kernel, and as many predictions",
+        sizes: &[("n", Count(2000)), ("d", Count(3)), ("lam", Real(0.0))],
+        run: fits::ridge,
+    },
+    Job {
+        name: "sample",
+        about: "Uniform and von Mises-Fisher points",
+        sizes: &[("n", Count(1_000_000)), ("d", Count(3))],
+        run: sampling::sample,
+    },
+];
+
+/// What runs when no job is named.
+const SHORT_SET: &[&str] =
+    &["gram", "closure", "matvec --n 10000", "needlet_gram", "ridge --n 200", "sample"];
+
+fn run(arguments: Vec<String>) -> Result<()> {
+    if arguments.is_empty() {
+        let words = |line: &str| line.split(' ').map(String::from).collect();
+        return SHORT_SET.iter().try_for_each(|line| run(words(line)));
+    }
+    let mut case = cli::parse(arguments)?;
+    (case.job.run)(&mut case)
+}
+
+fn main() -> ExitCode {
+    // `cargo bench` passes this flag and `cargo test` does not.
+    let (flags, arguments): (Vec<_>, _) = std::env::args().skip(1).partition(|a| a == "--bench");
+    if flags.is_empty() {
+        eprintln!("Nothing is timed without --bench; run `cargo bench --bench jobs`.");
+        return ExitCode::SUCCESS;
+    }
+    match run(arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
