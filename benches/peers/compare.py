@@ -74,7 +74,7 @@ def main() -> None:
     options, runs = parse()
     results: list[Record] = []
     try:
-        crate = crate_runner(options.binary or build())
+        crate = crate_runner(options.binary or build(), {run.arguments[0] for run in runs})
         with peer_runner(options.python) as peers:
             for run in runs:
                 results += measure(run, crate, peers, options.save)

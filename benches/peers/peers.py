@@ -21,7 +21,7 @@ from jobs import JOBS
 
 
 def parse(arguments: Sequence[str]) -> Case:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(prog="peers.py", description=__doc__)
     jobs = parser.add_subparsers(dest="job", required=True)
     for name, (_, sizes) in JOBS.items():
         sub = jobs.add_parser(name, formatter_class=argparse.ArgumentDefaultsHelpFormatter)

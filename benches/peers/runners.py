@@ -31,8 +31,13 @@ def build() -> Path:
     return Path(next(built)["executable"])
 
 
-def crate_runner(program: Path) -> Runner:
-    return lambda arguments: json_lines([str(program.absolute()), *arguments, "--bench"])
+def crate_runner(program: Path, jobs: set[str]) -> Runner:
+    """The crate's side. A job that it lacks ends the program before any peer is timed."""
+    command = [str(program.absolute()), "--bench"]
+    for job in jobs:
+        if subprocess.call([*command, job, "--help"], stdout=subprocess.DEVNULL):
+            sys.exit(1)
+    return lambda arguments: json_lines([*command, *arguments])
 
 
 @contextmanager
