@@ -140,9 +140,11 @@ macro_rules! estimator {
             /// Fits `targets`: one for each point, or a row of outputs for each point.
             ///
             /// # Accuracy
-            /// Predictions are good to about 10⁻¹⁵ of the targets' size times the condition number,
-            /// which the report estimates. Eigenvalues below rounding count as 0, as in a
-            /// pseudo-inverse: the report's rank and residual show it.
+            /// Predictions match an eigendecomposition to 10⁻¹³ of their size times the condition
+            /// number, taken as the trace over the least eigenvalue in use. Eigenvalues below
+            /// rounding count as 0, as in a pseudo-inverse, and the report's rank and residual show
+            /// it. So at λ = 0 a needlet of high frequency loses the degrees that its window all
+            /// but removes: on S² at frequency 32 the rank is 63², not 64².
             ///
             /// # Errors
             /// - [`LengthMismatch`](crate::Error::LengthMismatch),

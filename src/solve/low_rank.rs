@@ -116,8 +116,8 @@ fn best_levels(
 
 fn ill_conditioned(condition: f64) -> Error {
     Error::OutOfRange {
-        name: "the Gram matrix's condition number (a larger lambda or a lower frequency cuts it)",
+        name: "the Gram matrix's condition number, estimated from below,",
         value: condition,
-        range: "the range that rounding leaves resolved",
+        range: "the range that f64 resolves (raise lambda or lower the frequency)",
     }
 }

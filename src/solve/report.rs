@@ -24,7 +24,8 @@ pub enum Method {
     /// matrix proves singular, it is freed and [`LowRank`](Self::LowRank) takes over.
     Dense,
     /// Pivoted Cholesky factorisation up to the numerical rank `r`, then least squares on the
-    /// factor, in `8 n r` bytes. The model keeps `r` centres.
+    /// factor, in `8 n r` bytes. The model keeps `r` centres. A user's kernel has no known rank
+    /// and must be checked for definiteness, so it still takes `8 n²` bytes.
     LowRank,
 }
 
@@ -66,8 +67,9 @@ pub struct Report {
     /// singular matrix can't reach the targets: then it is the least-squares misfit. A low-rank
     /// ridge fit gives the residual of its normal equations.
     pub residual: f64,
-    /// A lower estimate of the condition number: the largest diagonal entry over the least
-    /// eigenvalue or pivot that the fit uses, ridge included. Expect to lose that many digits.
+    /// The largest diagonal entry over the least eigenvalue or pivot that the fit uses, ridge
+    /// included. This estimates the condition number from below: the largest eigenvalue can be
+    /// as many times the diagonal as there are sites.
     pub condition: Option<f64>,
     /// The number of distinct sites.
     pub sites: usize,
