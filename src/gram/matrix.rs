@@ -19,18 +19,23 @@ const PURPOSE: Purpose = Purpose {
 pub(super) fn fill(layout: &Layout) -> Result<Array2<f64>> {
     let mut values = PURPOSE.reserve(layout.rows, layout.columns)?;
     let canvas = Canvas { start: values.as_mut_ptr(), rows: layout.rows, columns: layout.columns };
-    let bands = layout.cut(layout.rows);
+    // Each band stops at the diagonal and is mirrored into earlier ones. Going down, one thread
+    // faults in each fresh page and writes it while it is cached. A small matrix has few bands, and
+    // balances better with the longest first.
+    let mut bands: Vec<_> = layout.cut(layout.rows).collect();
+    if layout.symmetric && bands.len() < 32 {
+        bands.reverse();
+    }
     parallel::try_for_each(
         bands,
         layout.nanoseconds(0.3),
         || layout.scratch(),
         |tile, rows| {
-            let first = if layout.symmetric { rows.start / layout.side } else { 0 };
-            for columns in layout.cut(layout.columns).skip(first) {
+            for columns in layout.cut(if layout.symmetric { rows.end } else { layout.columns }) {
                 layout.block.fill(rows.clone(), columns.clone(), tile)?;
                 let mirror = layout.symmetric && columns != rows;
                 dispatch!(layout.level, simd => {
-                    // SAFETY: each tile belongs to one band, and its mirror image lies below the
+                    // SAFETY: each tile belongs to one band, and its mirror image lies above the
                     // diagonal, where no band has tiles of its own.
                     unsafe { canvas.paint(simd, &rows, &columns, tile, mirror) }
                 });
@@ -69,7 +74,7 @@ impl Canvas {
     ) {
         let (lanes, stride) = (S::f64s::LEN, stride(columns.len()));
         assert!(rows.end <= self.rows && columns.end <= self.columns);
-        assert!(!mirror || (self.rows == self.columns && rows.len().is_multiple_of(lanes)));
+        assert!(!mirror || (self.rows == self.columns && columns.len().is_multiple_of(lanes)));
         let put = |row: usize, column: usize, values: &[f64]| {
             // SAFETY: the calls below stay within the tile or its image, which the assertions
             // place inside the matrix and the caller reserves for this thread.
@@ -88,8 +93,12 @@ impl Canvas {
             for i in (0..rows.len()).step_by(lanes) {
                 let square = transposed(simd, &tile[i * stride + j..], stride);
                 for (offset, vector) in square[..lanes].iter().enumerate() {
-                    if j + offset < columns.len() {
-                        put(columns.start + j + offset, rows.start + i, vector.as_slice());
+                    let (row, column) = (columns.start + j + offset, rows.start + i);
+                    // Apart, so that the usual case is one store of a known length.
+                    if i + lanes <= rows.len() {
+                        put(row, column, vector.as_slice());
+                    } else {
+                        put(row, column, &{ *vector }.as_slice()[..rows.len() - i]);
                     }
                 }
             }
