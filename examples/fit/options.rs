@@ -1,0 +1,98 @@
+//! The command line of `fit`.
+
+use std::path::{Path, PathBuf};
+
+use clap::{Parser, ValueEnum};
+
+use crate::common::Result;
+use crate::common::kernel::KernelOptions;
+use crate::common::output::Output;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Solver {
+    /// Penalised least squares, with an intercept
+    Ridge,
+    /// The interpolant of least norm, without an intercept
+    MinNorm,
+}
+
+/// Fits a kernel model to a table of points on a sphere.
+///
+/// Columns lat and lon (degrees) give the position. Without them every column but the target does,
+/// scaled to unit length. With no file, fits the built-in EGM96 geoid sample with --holdout and
+/// draws geoid.png.
+#[derive(Parser)]
+#[command(name = "fit", version)]
+pub struct Options {
+    /// The table to fit, with a header row
+    #[arg(value_name = "DATA.csv")]
+    pub data: Option<PathBuf>,
+    /// The column to fit [default: the last that is no position]
+    #[arg(long, value_name = "NAME")]
+    pub target: Option<String>,
+    /// Score on every fifth row and fit the others
+    #[arg(long)]
+    pub holdout: bool,
+    /// The estimator
+    #[arg(long, default_value = "ridge", help_heading = "Solver")]
+    pub solver: Solver,
+    /// The ridge penalty [default: 0, which interpolates]
+    #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = "Solver")]
+    pub lambda: Option<f64>,
+    /// Fit ridge without an intercept, as in the needlet paper
+    #[arg(long, help_heading = "Solver")]
+    pub no_intercept: bool,
+    /// Predict at the points in this table
+    #[arg(long, value_name = "POINTS.csv", requires = "out", help_heading = "Output")]
+    pub at: Option<PathBuf>,
+    /// Write those points here, with a prediction column
+    #[arg(long, value_name = "FILE.csv", requires = "at", help_heading = "Output")]
+    pub out: Option<PathBuf>,
+    /// Draw the predictions over the globe (needs lat and lon)
+    #[arg(long, value_name = "FILE.png", help_heading = "Output")]
+    pub map: Option<PathBuf>,
+    /// Print the summary as one JSON object
+    #[arg(long, help_heading = "Output")]
+    pub json: bool,
+    #[command(flatten)]
+    pub kernel: KernelOptions,
+}
+
+impl Options {
+    /// The command line, with the settings of the built-in demonstration if it names no file.
+    pub fn read() -> Result<Self> {
+        let mut options = Self::parse();
+        options.kernel.check()?;
+        if options.solver == Solver::MinNorm {
+            if options.lambda.is_some() {
+                return Err("--solver min-norm does not take --lambda: it has no penalty".into());
+            }
+            if options.no_intercept {
+                return Err("--solver min-norm does not take --no-intercept: it has none".into());
+            }
+        }
+        if options.data.is_none() {
+            options.holdout = true;
+            options.map.get_or_insert("geoid.png".into());
+        }
+        Ok(options)
+    }
+
+    /// The files of `--out` and `--map`, checked.
+    pub fn outputs(&self) -> Result<(Option<Output>, Option<Output>)> {
+        let inputs: Vec<&Path> = self.data.iter().chain(&self.at).map(PathBuf::as_path).collect();
+        let check = |path: &PathBuf| Output::new(path, &inputs);
+        let out = self.out.as_ref().map(check).transpose()?;
+        let map = self.map.as_ref().map(check).transpose()?;
+        if let Some(map) = &map {
+            let name = map.path().display();
+            if !map.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) {
+                return Err(format!("--map draws a PNG, so {name} must end in .png").into());
+            }
+            if out.as_ref().is_some_and(|out| out.collides_with(map)) {
+                return Err(format!("--out and --map both name {name}").into());
+            }
+        }
+        Ok((out, map))
+    }
+}

@@ -1,0 +1,91 @@
+//! What `fit` computes, and which options it refuses.
+
+use crate::run::{Folder, SITES, TARGETS, assert_close};
+
+#[test]
+fn the_geoid_demonstration_scores_as_an_independent_solve_and_maps_the_known_extremes() {
+    let folder = Folder::new();
+    let summary = folder.json("fit");
+    assert_eq!([&summary["rows"], &summary["test_rows"]], [8000, 2000]);
+    assert_close(&[summary["test_rmse"].as_f64().unwrap()], &[1.493], 5e-4);
+
+    let (width, pixels) = folder.picture("geoid.png");
+    let redness = |lat: i32, lon: i32| {
+        let at = 3 * ((88 + 3 * (90 - lat)) as usize * width + (76 + 3 * (180 + lon)) as usize);
+        i32::from(pixels[at]) - i32::from(pixels[at + 2])
+    };
+    assert!(redness(5, 79) < -50, "the low south of India is blue");
+    assert!(redness(-5, 145) > 50, "the high over New Guinea is red");
+}
+
+#[test]
+fn every_kernel_interpolates_without_a_penalty() {
+    let folder = Folder::new();
+    for kernel in ["random-feature", "two-layer --bias 0.3", "three-layer", "needlet --frequency 3"]
+    {
+        for (file, solver) in [("sites.csv", "ridge"), ("features.csv", "min-norm")] {
+            let line = format!("fit {file} --at {file} --solver {solver} --kernel {kernel}");
+            assert_close(&folder.predictions(&line), &TARGETS, 1e-10);
+        }
+    }
+}
+
+#[test]
+fn ridge_on_one_row_has_its_closed_form() {
+    // The two-layer kernel is 1/2 on the diagonal, so an equal penalty halves the target.
+    let folder = Folder::new().with("one.csv", "lat,lon,y\n10,20,6\n");
+    let line = "fit one.csv --at one.csv --kernel two-layer --lambda 0.5";
+    assert_close(&folder.predictions(line), &[6.0], 1e-12);
+    assert_close(&folder.predictions(&format!("{line} --no-intercept")), &[3.0], 1e-12);
+}
+
+#[test]
+fn repeated_sites_are_averaged_and_the_summary_gives_the_rank() {
+    let folder = Folder::new().with("twice.csv", "lat,lon,y\n10,20,1\n10,380,3\n-30,100,5\n");
+    let line = "fit twice.csv --solver min-norm";
+    assert_close(&folder.predictions(&format!("{line} --at twice.csv")), &[2.0, 2.0, 5.0], 1e-12);
+    let summary = folder.json(line);
+    let keys: Vec<_> = summary.as_object().unwrap().keys().collect();
+    assert_eq!(keys, ["rows", "kernel", "solver", "lambda", "method", "rank", "seconds"]);
+    assert_eq!([&summary["rows"], &summary["rank"]], [3, 2]);
+    assert_eq!([&summary["kernel"], &summary["solver"]], ["three-layer", "min-norm"]);
+}
+
+#[test]
+fn holdout_scores_the_fifth_row() {
+    let folder = Folder::new().with("five.csv", format!("{SITES}\n60,-45,9\n"));
+    assert!(folder.run("fit five.csv --holdout").contains("test RMSE  7.000 on 1 held-out"));
+}
+
+#[test]
+fn the_target_and_the_points_are_found_by_name() {
+    let folder = Folder::new().with("moved.csv", "y,C,a,b\n1.25,0.5,1,0\n-5.5,1,0,2\n2,3,-1,1\n");
+    for line in ["fit features.csv --at moved.csv", "fit moved.csv --target Y --at moved.csv"] {
+        assert_close(&folder.predictions(line), &TARGETS[..3], 1e-10);
+    }
+}
+
+#[test]
+fn options_that_do_not_apply_are_errors() {
+    let folder = Folder::new();
+    for (options, cause) in [
+        ("sites.csv --frequency 4", "does not take --frequency"),
+        ("sites.csv --kernel needlet", "needs --frequency"),
+        ("sites.csv --kernel needlet --frequency 4 --bias normal", "does not take --bias"),
+        ("sites.csv --solver min-norm --lambda 1", "does not take --lambda"),
+        ("sites.csv --solver min-norm --no-intercept", "does not take --no-intercept"),
+        ("sites.csv --lambda -1e-3", "lambda must"),
+        ("sites.csv --lambda NaN", "lambda must"),
+        ("sites.csv --bias 1", "bias must"),
+        ("sites.csv --holdout", "needs 5 rows"),
+        ("sites.csv --target depth", "no column \"depth\""),
+        ("sites.csv --target lat", "cannot be the target"),
+        ("sites.csv --at sites.csv", "--out"),
+        ("sites.csv --at features.csv --out out.csv", "no column \"lat\""),
+        ("features.csv --at sites.csv --out out.csv", "no column \"a\""),
+        ("features.csv --map map.png", "needs columns lat and lon"),
+        ("absent.csv", "cannot read absent.csv"),
+    ] {
+        folder.refuses(&format!("fit {options}"), cause);
+    }
+}

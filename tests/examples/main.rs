@@ -1,0 +1,10 @@
+//! Runs the example programs as a user does.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod files;
+mod fit;
+mod reading;
+mod run;
+mod tabulate;
+mod teaching;
