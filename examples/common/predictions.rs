@@ -18,7 +18,6 @@ const CHUNK: usize = 8192;
 /// The points at which a user wants predictions.
 pub struct Query {
     table: Table,
-    coordinates: Vec<usize>,
     points: Points,
 }
 
@@ -32,17 +31,15 @@ impl Query {
         }
         let coordinates = position.columns(&table)?;
         let points = position.points(&table, &coordinates)?;
-        Ok(Self { table, coordinates, points })
+        Ok(Self { table, points })
     }
 
     /// The file's columns and the model's predictions, as CSV with commas and decimal points.
     pub fn answer(&self, model: &Model) -> Result<Vec<u8>> {
         let predictions = model.predict(&self.points)?;
         let table = &self.table;
-        let columns: Vec<(usize, bool)> = table
-            .used_columns()
-            .map(|column| (column, self.coordinates.contains(&column)))
-            .collect();
+        let columns: Vec<(usize, bool)> =
+            table.used_columns().map(|column| (column, table.is_numeric(column))).collect();
         let chunk = |index: usize| -> Result<Vec<u8>> {
             let mut csv = csv::Writer::from_writer(Vec::new());
             if index == 0 {
@@ -52,9 +49,9 @@ impl Query {
                 csv.write_record([PREDICTION])?;
             }
             for row in (index * CHUNK..table.rows()).take(CHUNK) {
-                for &(column, is_coordinate) in &columns {
+                for &(column, is_numeric) in &columns {
                     let cell = table.cell(row, column);
-                    let cell = if is_coordinate { number::respelled(cell) } else { inert(cell) };
+                    let cell = if is_numeric { number::respelled(cell) } else { inert(cell) };
                     csv.write_field(&*cell)?;
                 }
                 csv.write_record([format!("{:?}", predictions[row])])?;

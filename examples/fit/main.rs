@@ -29,6 +29,9 @@ const GEOID_CREDIT: &str = "EGM96 geoid sample (NGA and NASA)";
 /// `--holdout` keeps back the last row of every so many.
 const HOLDOUT_PERIOD: usize = 5;
 
+/// A fit whose condition number passes this gets a note.
+const ILL_CONDITIONED: f64 = 1e10;
+
 fn main() -> ExitCode {
     terminal::finish(run())
 }
@@ -97,6 +100,12 @@ fn fit(options: &Options, data: &Data) -> Result<Outcome> {
         }
     })?;
     let seconds = start.elapsed().as_secs_f64();
+    if let Some(condition) = model.report().condition.filter(|&value| value > ILL_CONDITIONED) {
+        terminal::note(format!(
+            "the condition number is at least {condition:.0e}, so predictions away from the data \
+             may be wild; ridge with a larger --lambda steadies them"
+        ));
+    }
 
     let score = options.holdout.then(|| step("scoring", || score(&model, data, &test)));
     Ok(Outcome { model, rows: train.len(), seconds, score: score.transpose()? })

@@ -47,6 +47,14 @@ fn echoed_text_stays_text() {
 }
 
 #[test]
+fn echoed_columns_of_numbers_get_decimal_points() {
+    let folder = Folder::new().with("at.csv", SITES.replace(',', ";").replace('.', ","));
+    folder.run("fit sites.csv --at at.csv --out commas.csv");
+    folder.run("fit sites.csv --at sites.csv --out points.csv");
+    assert_eq!(folder.read("commas.csv"), folder.read("points.csv"));
+}
+
+#[test]
 fn a_long_file_keeps_its_order() {
     let rows = SITES.split_once('\n').unwrap().1.repeat(5000);
     let folder = Folder::new().with("at.csv", format!("lat,lon,value\n{rows}"));

@@ -52,6 +52,17 @@ fn repeated_sites_are_averaged_and_the_summary_gives_the_rank() {
 }
 
 #[test]
+fn a_hole_in_coverage_gets_a_note_on_conditioning() {
+    let rows = (0..100).map(|i| format!("{},{},{}\n", 3 * (i / 10), 3 * (i % 10), i % 7));
+    let folder = Folder::new().with("patch.csv", format!("lat,lon,y\n{}", String::from_iter(rows)));
+    for (lambda, is_noted) in [("0", true), ("1e-4", false)] {
+        let line = format!("fit patch.csv --kernel needlet --frequency 4 --lambda {lambda}");
+        let notes = String::from_utf8(folder.command(&line).output().unwrap().stderr).unwrap();
+        assert_eq!(notes.contains("condition number"), is_noted, "{notes}");
+    }
+}
+
+#[test]
 fn holdout_scores_the_fifth_row() {
     let folder = Folder::new().with("five.csv", format!("{SITES}\n60,-45,9\n"));
     assert!(folder.run("fit five.csv --holdout").contains("test RMSE  7.000 on 1 held-out"));

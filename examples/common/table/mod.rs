@@ -206,6 +206,12 @@ impl Table {
         fault.map_or(Ok(values), |(row, column)| Err(self.explain(row, column).into()))
     }
 
+    /// Whether each cell of `column` is empty or a number beyond doubt.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        let passes = |row| self.cell(row, column).is_empty() || self.number(row, column).is_ok();
+        (0..self.rows()).into_par_iter().all(passes)
+    }
+
     fn number(&self, row: usize, column: usize) -> std::result::Result<f64, (usize, usize)> {
         let cell = self.cell(row, column);
         number::parse(cell)
