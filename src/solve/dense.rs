@@ -11,7 +11,7 @@ use crate::memory::Purpose;
 
 pub(super) const MATRIX: Purpose = Purpose {
     what: "the Gram matrix of a dense fit",
-    remedy: "fit fewer points, raise the memory budget, or use a needlet kernel with `Method::Auto`",
+    remedy: "fit fewer points, raise the memory budget, or use a needlet with `Method::Auto`",
 };
 
 /// Entries are good to 10⁻¹³ of the diagonal, so `n` times that can't show a negative eigenvalue.

@@ -96,7 +96,7 @@ macro_rules! example {
 macro_rules! estimator {
     ($name:ident, $new:literal) => {
         impl $name {
-            /// Adds a constant to the fit that carries no penalty. Off by default, as in the papers.
+            /// Adds an unpenalised constant to the fit. Off by default, as in the papers.
             ///
             #[doc = example!($new,
                 "let model = estimator.intercept(true).fit(&x, &[7.0; 3])?;",

@@ -143,3 +143,14 @@ fn a_longitude_means_the_same_however_it_is_written() {
     let guess = model.unwrap().predict(&z).unwrap();
     assert!(guess.iter().all(|value| (value - guess[0]).abs() <= 1e-12));
 }
+
+#[test]
+fn threaded_fits_run_inside_parallel_trials() {
+    use rayon::prelude::*;
+
+    let (x, y) = (uniform(3, 900, 16), noise(900, 1, 17));
+    let trial = |_| MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&x, &y).unwrap();
+    let models: Vec<Model> = on_threads(3, || (0..12).into_par_iter().map(trial).collect());
+    let alone = trial(0);
+    assert!(models.iter().all(|model| model.coefficients() == alone.coefficients()));
+}
