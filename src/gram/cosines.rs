@@ -4,6 +4,7 @@
 //! `−0` for opposite ones. Unlike `t` it keeps its relative accuracy at both ends, where kernels
 //! are steep.
 
+use std::array::from_fn;
 use std::ops::Range;
 
 use fearless_simd::prelude::*;
@@ -39,6 +40,16 @@ pub(super) struct Pairs<'a> {
     pub symmetric: bool,
 }
 
+/// A few rows of a tile.
+#[derive(Clone, Copy)]
+struct Strip<'a> {
+    row: usize,
+    column: usize,
+    /// The panels from `column` on, of which the tile has `width`.
+    panels: &'a [[f64; PANEL]],
+    width: usize,
+}
+
 impl Pairs<'_> {
     /// Writes the signed gaps of a tile, whole panels wide.
     #[inline(always)]
@@ -49,17 +60,20 @@ impl Pairs<'_> {
         columns: Range<usize>,
         out: &mut [f64],
     ) {
-        let (depth, stride) = (self.columns.depth(), stride(columns.len()));
-        let columns = columns.start..columns.start + stride;
+        let (depth, width) = (self.columns.depth(), stride(columns.len()) / PANEL);
+        let (panels, out) = (self.columns.starting_at(columns.start), out.as_chunks_mut().0);
         for start in (0..depth).step_by(PASS) {
             let pass = start..depth.min(start + PASS);
             let mut row = rows.start;
             while row < rows.end {
-                let out = &mut out[(row - rows.start) * stride..];
-                row += if rows.end - row >= ROWS {
-                    self.strip::<S, ROWS>(simd, row, columns.clone(), pass.clone(), out)
-                } else {
-                    self.strip::<S, 1>(simd, row, columns.clone(), pass.clone(), out)
+                let out = &mut out[(row - rows.start) * width..];
+                let strip = Strip { row, column: columns.start, panels, width };
+                row += match (rows.end - row, depth) {
+                    // The globe gets a copy that keeps its rows in registers.
+                    (4.., 3) => self.strip::<S, 4>(simd, strip, 3, 0..3, out),
+                    (ROWS.., _) => self.strip::<S, ROWS>(simd, strip, depth, pass.clone(), out),
+                    (4.., _) => self.strip::<S, 4>(simd, strip, depth, pass.clone(), out),
+                    _ => self.strip::<S, 1>(simd, strip, depth, pass.clone(), out),
                 };
             }
         }
@@ -71,45 +85,49 @@ impl Pairs<'_> {
     fn strip<S: Simd, const R: usize>(
         &self,
         simd: S,
-        row: usize,
-        columns: Range<usize>,
+        Strip { row, column, panels, width }: Strip,
+        depth: usize,
         pass: Range<usize>,
-        out: &mut [f64],
+        mut out: &mut [[f64; PANEL]],
     ) -> usize {
-        let (lanes, depth, stride) = (S::f64s::LEN, self.columns.depth(), columns.len());
-        let mut x = [&self.rows[..0]; R];
-        for (r, x) in x.iter_mut().enumerate() {
-            *x = &self.rows[(row + r) * depth + pass.start..][..pass.len()];
-        }
-        let one = S::f64s::splat(simd, 1.0);
-        for at in (0..stride).step_by(2 * lanes) {
-            let lines = &self.columns.holding(columns.start + at)[pass.start..][..pass.len()];
-            let lane = at % PANEL / (2 * lanes) * (2 * lanes);
-            let mut sums = [[S::f64s::splat(simd, 0.0); 2]; R];
-            if pass.start > 0 {
-                for (r, sums) in sums.iter_mut().enumerate() {
-                    *sums = load_pair(simd, &out[r * stride + at..]);
+        let (lanes, one) = (S::f64s::LEN, S::f64s::splat(simd, 1.0));
+        let x: [&[f64]; R] =
+            from_fn(|r| &self.rows[(row + r) * depth + pass.start..][..pass.len()]);
+        let mut out: [&mut [[f64; PANEL]]; R] = from_fn(|_| {
+            let (line, rest) = std::mem::take(&mut out).split_at_mut(width);
+            out = rest;
+            line
+        });
+        for (panel, lines) in (0..width).zip(panels.chunks_exact(depth)) {
+            let lines = &lines[pass.start..][..pass.len()];
+            for lane in (0..PANEL / (2 * lanes)).map(|pair| pair * 2 * lanes) {
+                let mut sums = [[S::f64s::splat(simd, 0.0); 2]; R];
+                if pass.start > 0 {
+                    for (sums, out) in sums.iter_mut().zip(&out) {
+                        *sums = load_pair(simd, &out[panel][lane..]);
+                    }
                 }
-            }
-            for (k, line) in lines.iter().enumerate() {
-                let z = load_pair(simd, &line[lane..]);
-                for (sums, x) in sums.iter_mut().zip(x) {
-                    let x = S::f64s::splat(simd, x[k]);
-                    *sums = [z[0].mul_add(x, sums[0]), z[1].mul_add(x, sums[1])];
+                for (k, line) in lines.iter().enumerate() {
+                    let z = load_pair(simd, &line[lane..]);
+                    for (sums, x) in sums.iter_mut().zip(x) {
+                        let x = S::f64s::splat(simd, x[k]);
+                        *sums = [z[0].mul_add(x, sums[0]), z[1].mul_add(x, sums[1])];
+                    }
                 }
-            }
-            let mut least = one;
-            for (r, sums) in sums.iter_mut().enumerate() {
-                if pass.end == depth {
-                    let gaps = [one - sums[0].abs(), one - sums[1].abs()];
-                    least = least.min(gaps[0].min(gaps[1]));
-                    *sums = [gaps[0].copysign(sums[0]), gaps[1].copysign(sums[1])];
+                let mut least = one;
+                for (sums, out) in sums.iter_mut().zip(&mut out) {
+                    if pass.end == depth {
+                        let gaps = [one - sums[0].abs(), one - sums[1].abs()];
+                        least = least.min(gaps[0].min(gaps[1]));
+                        *sums = [gaps[0].copysign(sums[0]), gaps[1].copysign(sums[1])];
+                    }
+                    store_pair::<S>(*sums, &mut out[panel][lane..]);
                 }
-                store_pair::<S>(*sums, &mut out[r * stride + at..]);
-            }
-            if least.simd_lt(NEAR).any_true() {
-                for r in 0..R {
-                    self.refine(simd, row + r, columns.start + at, &mut out[r * stride + at..]);
+                if least.simd_lt(NEAR).any_true() {
+                    for (r, out) in out.iter_mut().enumerate() {
+                        let column = column + panel * PANEL + lane;
+                        self.refine(simd, row + r, column, &mut out[panel][lane..]);
+                    }
                 }
             }
         }
@@ -133,7 +151,8 @@ impl Pairs<'_> {
         let one = S::f64s::splat(simd, 1.0);
         let against = [one.copysign(-gaps[0]), one.copysign(-gaps[1])];
         let mut squares = [S::f64s::splat(simd, 0.0); 2];
-        for (line, &x) in self.columns.holding(column).iter().zip(&self.rows[row * depth..]) {
+        let x = &self.rows[row * depth..][..depth];
+        for (line, &x) in self.columns.starting_at(column).iter().zip(x) {
             let z = load_pair(simd, &line[column % PANEL..]);
             for half in 0..2 {
                 let difference = z[half].mul_add(against[half], x);

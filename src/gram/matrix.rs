@@ -5,7 +5,8 @@ use std::ops::Range;
 use fearless_simd::{dispatch, prelude::*};
 use ndarray::Array2;
 
-use super::{Layout, stride};
+use super::panels::Aligned;
+use super::{Layout, cut, stride};
 use crate::error::Result;
 use crate::memory::Purpose;
 use crate::parallel;
@@ -22,16 +23,18 @@ pub(super) fn fill(layout: &Layout) -> Result<Array2<f64>> {
     // Each band stops at the diagonal and is mirrored into earlier ones. Going down, one thread
     // faults in each fresh page and writes it while it is cached. A small matrix has few bands, and
     // balances better with the longest first.
-    let mut bands: Vec<_> = layout.cut(layout.rows).collect();
+    let mut bands: Vec<_> = cut(0..layout.rows, layout.side).collect();
     if layout.symmetric && bands.len() < 32 {
         bands.reverse();
     }
     parallel::try_for_each(
         bands,
         layout.nanoseconds(0.3),
-        || layout.scratch(),
+        || Aligned::small(layout.side * layout.side),
         |tile, rows| {
-            for columns in layout.cut(if layout.symmetric { rows.end } else { layout.columns }) {
+            for columns in
+                cut(0..if layout.symmetric { rows.end } else { layout.columns }, layout.side)
+            {
                 layout.block.fill(rows.clone(), columns.clone(), tile)?;
                 let mirror = layout.symmetric && columns != rows;
                 dispatch!(layout.level, simd => {

@@ -56,7 +56,7 @@ pub struct Facts {
 /// A kernel matrix that is computed a tile at a time.
 pub trait Block: Sync {
     /// Writes a tile to the start of `out`, with rows [`stride`] apart. `columns` starts at a
-    /// multiple of [`PANEL`], and `out` comes from [`Layout::scratch`]. An entry's bits do not depend on
+    /// multiple of [`PANEL`], and `out` has room for a whole number of pairs of panels. An entry's bits do not depend on
     /// the tile that it is part of.
     fn fill(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) -> Result<()>;
 
@@ -134,6 +134,12 @@ fn stride(columns: usize) -> usize {
     columns.next_multiple_of(PANEL)
 }
 
+/// `range` in pieces of `size`.
+fn cut(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Send {
+    let end = range.end;
+    range.step_by(size).map(move |start| start..end.min(start + size))
+}
+
 /// A block cut into square tiles.
 struct Layout<'a> {
     block: &'a dyn Block,
@@ -156,16 +162,6 @@ impl<'a> Layout<'a> {
             _ => 192,
         };
         Self { block, rows, columns, side, symmetric, level }
-    }
-
-    /// `0..len` in pieces of one tile's side.
-    fn cut(&self, len: usize) -> impl DoubleEndedIterator<Item = Range<usize>> + Send + use<> {
-        let side = self.side;
-        (0..len).step_by(side).map(move |start| start..len.min(start + side))
-    }
-
-    fn scratch(&self) -> panels::Aligned {
-        panels::Aligned::small(self.side * self.side)
     }
 
     fn nanoseconds(&self, per_entry: f64) -> f64 {

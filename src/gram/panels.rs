@@ -90,9 +90,9 @@ impl Panels {
         self.depth
     }
 
-    /// The panel that holds vector `index`.
+    /// The lines of the panel that holds vector `index`, and of all later ones.
     #[inline(always)]
-    pub fn holding(&self, index: usize) -> &[[f64; PANEL]] {
-        &self.values.as_chunks().0[index / PANEL * self.depth..][..self.depth]
+    pub fn starting_at(&self, index: usize) -> &[[f64; PANEL]] {
+        &self.values.as_chunks().0[index / PANEL * self.depth..]
     }
 }

@@ -4,8 +4,8 @@ use fearless_simd::{dispatch, prelude::*};
 use ndarray::{Array2, ArrayView2};
 
 use super::cosines::{load_pair, store_pair};
-use super::panels::Aligned;
-use super::{Layout, stride};
+use super::panels::{Aligned, PANEL};
+use super::{Layout, cut, stride};
 use crate::error::Result;
 use crate::memory::Purpose;
 use crate::parallel;
@@ -32,7 +32,10 @@ pub(super) fn apply(layout: &Layout, v: ArrayView2<f64>) -> Result<Array2<f64>> 
         for (line, column) in factor.chunks_mut(padded).zip(v.columns()) {
             line.iter_mut().zip(column).for_each(|(to, from)| *to = *from);
         }
-        let product = Product { layout, factor, outputs, padded };
+        // Short inner products get a flat tile that stays in the first cache.
+        let (height, width) =
+            if layout.block.depth() < 32 { (16, 208) } else { (layout.side, layout.side) };
+        let product = Product { layout, factor, outputs, padded, height, width };
         if layout.symmetric && outputs <= MOST_SYMMETRIC_OUTPUTS {
             product.by_triangle(&mut out)?;
         } else {
@@ -47,18 +50,21 @@ struct Product<'a> {
     factor: Aligned,
     outputs: usize,
     padded: usize,
+    /// The shape of a tile.
+    height: usize,
+    width: usize,
 }
 
 impl Product<'_> {
     fn by_bands(&self, out: &mut [f64]) -> Result<()> {
-        let layout = self.layout;
-        let bands = layout.cut(layout.rows).zip(out.chunks_mut(layout.side * self.outputs));
+        let (layout, height) = (self.layout, self.height);
+        let bands = cut(0..layout.rows, height).zip(out.chunks_mut(height * self.outputs));
         parallel::try_for_each(
             bands,
             self.nanoseconds(),
-            || layout.scratch(),
+            || self.scratch(),
             |tile, (rows, out)| {
-                for columns in layout.cut(layout.columns) {
+                for columns in cut(0..layout.columns, self.width) {
                     layout.block.fill(rows.clone(), columns.clone(), tile)?;
                     let width = stride(columns.len());
                     for (output, factor) in self.factor.chunks(self.padded).enumerate() {
@@ -76,16 +82,18 @@ impl Product<'_> {
     /// Uses each tile above the diagonal twice.
     fn by_triangle(&self, out: &mut [f64]) -> Result<()> {
         let (layout, size) = (self.layout, self.outputs * self.padded);
-        let shares = SHARES.min(layout.rows.div_ceil(layout.side));
+        let shares = SHARES.min(layout.rows.div_ceil(4 * self.height));
         let mut sums = Aligned::zeros(shares * size, PURPOSE)?;
         let tasks = sums.chunks_mut(size).enumerate();
         parallel::try_for_each(
             tasks,
             self.nanoseconds(),
-            || layout.scratch(),
+            || self.scratch(),
             |tile, (share, sums)| {
-                for rows in layout.cut(layout.rows).skip(share).step_by(shares) {
-                    for columns in layout.cut(layout.columns).skip(rows.start / layout.side) {
+                for rows in cut(0..layout.rows, self.height).skip(share).step_by(shares) {
+                    for columns in
+                        [rows.clone()].into_iter().chain(cut(rows.end..layout.columns, self.width))
+                    {
                         layout.block.fill(rows.clone(), columns.clone(), tile)?;
                         let width = stride(columns.len());
                         let tile = &tile[..rows.len() * width];
@@ -111,6 +119,10 @@ impl Product<'_> {
         Ok(())
     }
 
+    fn scratch(&self) -> Aligned {
+        Aligned::small(self.height * self.width)
+    }
+
     fn nanoseconds(&self) -> f64 {
         self.layout.nanoseconds(0.05 * self.outputs as f64)
     }
@@ -125,32 +137,35 @@ fn multiply<'a, S: Simd>(
     mut sums: impl Iterator<Item = &'a mut f64>,
     mut mirror: Option<(&[f64], &mut [f64])>,
 ) {
-    let (width, step) = (v.len(), 2 * S::f64s::LEN);
-    for (index, group) in tile.chunks(ROWS * width).enumerate() {
+    let (v, lanes) = (v.as_chunks::<PANEL>().0, S::f64s::LEN);
+    let tile = tile.as_chunks::<PANEL>().0;
+    for (index, group) in tile.chunks(ROWS * v.len()).enumerate() {
         // A short last group repeats its first row, with no weight in the mirror image.
-        let (mut rows, mut weights) = ([&group[..width]; ROWS], [0.0; ROWS]);
-        for (r, row) in group.chunks_exact(width).take(ROWS).enumerate() {
-            rows[r] = row;
-            weights[r] = mirror.as_ref().map_or(0.0, |(u, _)| u[index * ROWS + r]);
-        }
-        let mut dots = [[S::f64s::splat(simd, 0.0); 2]; ROWS];
-        for at in (0..width / step).map(|pair| pair * step) {
-            let v = load_pair(simd, &v[at..]);
-            let mut entries = dots;
-            for r in 0..ROWS {
-                entries[r] = load_pair(simd, &rows[r][at..]);
-                let [low, high] = entries[r];
-                dots[r] = [low.mul_add(v[0], dots[r][0]), high.mul_add(v[1], dots[r][1])];
+        let (mut rows, mut weights) = ([&group[..v.len()]; ROWS], [0.0; ROWS]);
+        for r in 0..ROWS {
+            if let Some(row) = group.get(r * v.len()..(r + 1) * v.len()) {
+                rows[r] = &row[..v.len()];
+                weights[r] = mirror.as_ref().map_or(0.0, |(u, _)| u[index * ROWS + r]);
             }
-            if let Some((_, other)) = &mut mirror {
-                let mut total = load_pair(simd, &other[at..]);
-                for (entries, weight) in entries.iter().zip(weights) {
-                    total = [
-                        entries[0].mul_add(weight, total[0]),
-                        entries[1].mul_add(weight, total[1]),
-                    ];
+        }
+        let mut other =
+            mirror.as_mut().map(|(_, other)| &mut other.as_chunks_mut::<PANEL>().0[..v.len()]);
+        let mut dots = [[S::f64s::splat(simd, 0.0); 2]; ROWS];
+        for (panel, v) in v.iter().enumerate() {
+            for at in (0..PANEL / (2 * lanes)).map(|pair| pair * 2 * lanes) {
+                let (v, mut entries) = (load_pair(simd, &v[at..]), dots);
+                for r in 0..ROWS {
+                    entries[r] = load_pair(simd, &rows[r][panel][at..]);
+                    let [low, high] = entries[r];
+                    dots[r] = [low.mul_add(v[0], dots[r][0]), high.mul_add(v[1], dots[r][1])];
                 }
-                store_pair::<S>(total, &mut other[at..]);
+                if let Some(other) = &mut other {
+                    let mut total = load_pair(simd, &other[panel][at..]);
+                    for ([low, high], weight) in entries.into_iter().zip(weights) {
+                        total = [low.mul_add(weight, total[0]), high.mul_add(weight, total[1])];
+                    }
+                    store_pair::<S>(total, &mut other[panel][at..]);
+                }
             }
         }
         for (dots, sum) in dots.iter().zip(&mut sums) {

@@ -81,35 +81,74 @@ impl Profile {
 }
 
 impl Polynomial {
-    /// Replaces signed gaps by values. Their count is a multiple of [`GROUP`] vectors.
+    /// Replaces signed gaps by values. Their count is a positive multiple of [`GROUP`] vectors.
     #[inline(always)]
     pub fn map<S: Simd>(&self, simd: S, function: Function, gaps: &mut [f64]) -> Result<()> {
-        let lanes = S::f64s::LEN;
-        let steep =
-            matches!(self.variable, Variable::Cosine) && self.series.len() > GENTLE_DEGREE / 2;
+        match self.variable {
+            Variable::Cosine => {
+                let steep = self.series.len() > GENTLE_DEGREE / 2;
+                self.map_by(simd, CosineSteps, steep, function, gaps)
+            }
+            Variable::Halves { lift, least } => {
+                let slope = 2.0 / (least - 2.0);
+                // Apart, so that the usual case is compiled without the lift.
+                if lift == 0.0 {
+                    self.map_by(simd, HalvesSteps { lift: 0.0, slope }, false, function, gaps)
+                } else {
+                    self.map_by(simd, HalvesSteps { lift, slope }, false, function, gaps)
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn map_by<S: Simd>(
+        &self,
+        simd: S,
+        steps: impl Steps,
+        steep: bool,
+        function: Function,
+        gaps: &mut [f64],
+    ) -> Result<()> {
+        let (lanes, size) = (S::f64s::LEN, GROUP * S::f64s::LEN);
         let special = if steep { NEAR } else { self.direct_below };
-        for group in gaps.chunks_exact_mut(GROUP * lanes) {
-            let mut gaps = [S::f64s::splat(simd, 1.0); GROUP];
-            let (mut w, mut o, mut least) = (gaps, gaps, gaps[0]);
+        let (series, scale) = (&*self.series, self.scale);
+        let mut next = steps.begin_group(simd, gaps);
+        for start in (0..gaps.len() / size).map(|group| group * size) {
+            let (begun, least) = next;
+            let (mut w, mut o) = ([least; GROUP], [least; GROUP]);
             for i in 0..GROUP {
-                gaps[i] = S::f64s::from_slice(simd, &group[i * lanes..][..lanes]);
-                least = least.min(gaps[i].abs());
-                (w[i], o[i]) = self.variable.at(simd, gaps[i]);
+                (w[i], o[i]) = steps.finish::<S>(begun[i]);
             }
-            let values = self.series.sum(simd, w, o);
-            for i in 0..GROUP {
-                (values[i] * self.scale).store_slice(&mut group[i * lanes..][..lanes]);
+            // The next group's square roots run beside this group's sums. The compiler would move
+            // them after the sums if it could see that nothing needs them sooner.
+            next = steps.begin_group(simd, &gaps[(start + size).min(gaps.len() - size)..]);
+            std::hint::black_box(&next);
+            let mut values = series.sum(simd, w, o);
+            for value in &mut values {
+                *value *= scale;
             }
+            let group = &mut gaps[start..][..size];
             if least.simd_lt(special).any_true() {
                 if steep {
-                    self.redo_steep(simd, gaps, o, group);
+                    values = self.redo_steep(simd, group, o, values);
                 }
-                for (gaps, values) in gaps.iter().zip(group.chunks_exact_mut(lanes)) {
-                    let direct = gaps.abs().simd_lt(self.direct_below).to_bitmask();
-                    if direct != 0 {
-                        self.redo_directly(function, direct, { *gaps }.as_slice(), values)?;
+                for (value, gaps) in values.iter_mut().zip(group.chunks_exact(lanes)) {
+                    let direct = S::f64s::from_slice(simd, gaps).abs().simd_lt(self.direct_below);
+                    if direct.any_true() {
+                        let mut copy = *value;
+                        self.redo_directly(
+                            function,
+                            direct.to_bitmask(),
+                            gaps,
+                            copy.as_mut_slice(),
+                        )?;
+                        *value = copy;
                     }
                 }
+            }
+            for (value, out) in values.iter().zip(group.chunks_exact_mut(lanes)) {
+                value.store_slice(out);
             }
         }
         Ok(())
@@ -119,19 +158,20 @@ impl Polynomial {
     fn redo_steep<S: Simd>(
         &self,
         simd: S,
-        gaps: [S::f64s; GROUP],
+        gaps: &[f64],
         o: [S::f64s; GROUP],
-        out: &mut [f64],
-    ) {
-        let mut step = gaps;
-        for step in &mut step {
-            *step = step.abs() * step.abs().mul_add(2.0, -4.0);
+        mut values: [S::f64s; GROUP],
+    ) -> [S::f64s; GROUP] {
+        let (mut small, mut step) = (o, o);
+        for i in 0..GROUP {
+            small[i] = S::f64s::from_slice(simd, &gaps[i * S::f64s::LEN..][..S::f64s::LEN]).abs();
+            step[i] = small[i] * small[i].mul_add(2.0, -4.0);
         }
-        let values = self.series.sum_near_one(simd, step, o);
-        for (i, out) in out.chunks_exact_mut(S::f64s::LEN).take(GROUP).enumerate() {
-            let near = gaps[i].abs().simd_lt(NEAR);
-            near.select(values[i] * self.scale, S::f64s::from_slice(simd, out)).store_slice(out);
+        let exact = self.series.sum_near_one(simd, step, o);
+        for i in 0..GROUP {
+            values[i] = small[i].simd_lt(NEAR).select(exact[i] * self.scale, values[i]);
         }
+        values
     }
 
     #[cold]
@@ -154,23 +194,65 @@ impl Polynomial {
     }
 }
 
-impl Variable {
-    /// `(w, o)` at each signed gap.
+/// The way from signed gaps to `(w, o)`, in two steps so that nothing waits on the first.
+trait Steps: Copy {
+    fn begin<S: Simd>(self, simd: S, gap: S::f64s) -> [S::f64s; 2];
+
+    fn finish<S: Simd>(self, begun: [S::f64s; 2]) -> (S::f64s, S::f64s);
+
+    /// Begins the first [`GROUP`] vectors of `gaps`, and gives the least gap in each lane.
     #[inline(always)]
-    fn at<S: Simd>(self, simd: S, gap: S::f64s) -> (S::f64s, S::f64s) {
-        let small = gap.abs();
-        match self {
-            Self::Cosine => {
-                let t = (S::f64s::splat(simd, 1.0) - small).copysign(gap);
-                (t.mul_sub(t + t, 1.0), t)
-            }
-            Self::Halves { lift, least } => {
-                let (large, negative) = (S::f64s::splat(simd, 2.0) - small, gap.is_sign_negative());
-                let s = (negative.select(large, small) * (1.0 - lift)).sqrt();
-                let c = negative.select(small, large).mul_add(1.0 - lift, 2.0 * lift).sqrt();
-                ((c + s - 2.0).mul_sub(2.0 / (least - 2.0), 1.0), c - s)
-            }
+    fn begin_group<S: Simd>(self, simd: S, gaps: &[f64]) -> ([[S::f64s; 2]; GROUP], S::f64s) {
+        let (lanes, mut least) = (S::f64s::LEN, S::f64s::splat(simd, 1.0));
+        let (gaps, mut begun) = (&gaps[..GROUP * lanes], [[least; 2]; GROUP]);
+        for (i, begun) in begun.iter_mut().enumerate() {
+            let gap = S::f64s::from_slice(simd, &gaps[i * lanes..][..lanes]);
+            least = least.min(gap.abs());
+            *begun = self.begin(simd, gap);
         }
+        (begun, least)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct CosineSteps;
+
+impl Steps for CosineSteps {
+    #[inline(always)]
+    fn begin<S: Simd>(self, simd: S, gap: S::f64s) -> [S::f64s; 2] {
+        [(S::f64s::splat(simd, 1.0) - gap.abs()).copysign(gap); 2]
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(self, [t, _]: [S::f64s; 2]) -> (S::f64s, S::f64s) {
+        (t.mul_sub(t + t, 1.0), t)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct HalvesSteps {
+    lift: f64,
+    /// The slope of `w` in `c + s`.
+    slope: f64,
+}
+
+impl Steps for HalvesSteps {
+    #[inline(always)]
+    fn begin<S: Simd>(self, simd: S, gap: S::f64s) -> [S::f64s; 2] {
+        // 1 − t and 1 + t: one is the gap's size, and they add up to 2.
+        let (two, negative) = (S::f64s::splat(simd, 2.0), gap.is_sign_negative());
+        let (mut minus, mut plus) =
+            (negative.select(gap + two, gap), negative.select(-gap, two - gap));
+        if self.lift != 0.0 {
+            minus *= 1.0 - self.lift;
+            plus = plus.mul_add(1.0 - self.lift, 2.0 * self.lift);
+        }
+        [minus.sqrt(), plus.sqrt()]
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(self, [s, c]: [S::f64s; 2]) -> (S::f64s, S::f64s) {
+        ((c + s - 2.0).mul_sub(self.slope, 1.0), c - s)
     }
 }
 
