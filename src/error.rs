@@ -149,6 +149,15 @@ pub enum Error {
         /// The largest entry that no positive factor explains, relative to the diagonal.
         remainder: f64,
     },
+    /// The exact fit depends on digits that rounding has taken.
+    #[error(
+        "the fit is too ill-conditioned to compute, with a condition number of at least \
+         {condition:.1e}; raise lambda or lower the frequency"
+    )]
+    IllConditioned {
+        /// A lower estimate of the condition number.
+        condition: f64,
+    },
     /// The job needs more memory than the budget or the machine gives.
     #[error("{what} needs {}, but {}; {remedy}", bytes(*.needed), shortage(*.available))]
     OutOfMemory {

@@ -1,4 +1,30 @@
-//! Exact, fast kernel methods on spheres.
+//! Exact, fast kernel methods on spheres: neural tangent kernels and needlets.
+//!
+//! ```
+//! use spherical_kernels::prelude::*;
+//!
+//! let sites = Points::fibonacci(500)?;
+//! let heights = sites.view().column(2).mapv(f64::exp);
+//! let model = MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&sites, &heights)?;
+//!
+//! let place = Points::from_lat_lon_degrees(&[30.0], &[10.0])?;
+//! assert!((model.predict(&place)?[0] - 0.5_f64.exp()).abs() < 1e-3);
+//! # Ok::<(), spherical_kernels::Error>(())
+//! ```
+//!
+//! Start from [`sphere`] for points, [`kernel`] for kernels and [`solve`] for fits.
+//!
+//! # Conventions
+//! - Rows are points. Input is any `ndarray` layout of any float type, and results are `f64`.
+//! - `d` is the ambient dimension: the sphere is Sᵈ⁻¹ in ℝᵈ. Functions take a [`Sphere`].
+//! - Bad input gives an [`Error`], never a panic.
+//! - Work runs in the caller's rayon pool, and results do not depend on the number of threads.
+//!
+//! # The papers
+//! - *The NTK paper:* Peizhong Ju, Xiaojun Lin and Ness B. Shroff, "On the Generalization Power of
+//!   the Overfitted Three-Layer Neural Tangent Kernel Model", arXiv:2206.02047.
+//! - *The needlet paper:* Shaobo Lin, "Nonparametric regression using needlet kernels for spherical
+//!   data", arXiv:1502.04168.
 
 mod error;
 mod expansion;
@@ -30,3 +56,7 @@ pub mod prelude {
     pub use crate::solve::*;
     pub use crate::sphere::*;
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -152,9 +152,9 @@ macro_rules! estimator {
             ///   [`TooSmall`](crate::Error::TooSmall) or [`NotFinite`](crate::Error::NotFinite) for
             ///   data of the wrong shape, no data, or a target that is NaN or infinite.
             /// - [`OutOfRange`](crate::Error::OutOfRange) for λ outside `[0, 1e200]` or a clipping
-            ///   bound that is not positive. Also, with the condition number, if a kernel of finite
-            ///   rank needs eigenvalues below rounding, as a needlet does at λ = 0 on sites with
-            ///   large holes.
+            ///   bound that is not positive.
+            /// - [`IllConditioned`](crate::Error::IllConditioned) if a kernel of finite rank needs
+            ///   eigenvalues below rounding, as a needlet does at λ = 0 on sites with large holes.
             /// - [`NotPositiveDefinite`](crate::Error::NotPositiveDefinite) if a user's kernel is
             ///   not, whatever λ. Under a ridge this check takes a second factorisation.
             /// - [`OutOfMemory`](crate::Error::OutOfMemory), before the matrix is allocated.

@@ -30,7 +30,7 @@ pub(super) fn solve(problem: &Problem<'_>) -> Result<Solution> {
     }
     let solution = solve_on(problem, gram, factor)?;
     if short && fading && !ridged && solution.residual > EXPLAINED {
-        return Err(ill_conditioned(largest(&gram.diagonal) / floor));
+        return Err(Error::IllConditioned { condition: largest(&gram.diagonal) / floor });
     }
     Ok(solution)
 }
@@ -60,7 +60,7 @@ fn solve_on(problem: &Problem<'_>, gram: &Gram<'_>, factor: Pivoted) -> Result<S
     let padded = |rows: &Array2<f64>| {
         Array2::from_shape_fn((rows.nrows(), gram.len()), |at| rows.get(at).copied().unwrap_or(0.0))
     };
-    let refusal = || ill_conditioned(condition);
+    let refusal = || Error::IllConditioned { condition };
     let system = LeastSquares::new(factor, &weights, problem.shift).ok_or_else(refusal)?;
     let sides = padded(&problem.sides());
     let solved = system.solve(&sides).ok_or_else(refusal)?;
@@ -112,12 +112,4 @@ fn best_levels(
     let free = objective(one) <= rounding_level(0) * problem.weights.iter().sum::<f64>();
     let form: &dyn Fn(usize) -> f64 = if free { &norm } else { &objective };
     Array1::from_shape_fn(one, form) / form(one)
-}
-
-fn ill_conditioned(condition: f64) -> Error {
-    Error::OutOfRange {
-        name: "the Gram matrix's condition number, estimated from below,",
-        value: condition,
-        range: "the range that f64 resolves (raise lambda or lower the frequency)",
-    }
 }

@@ -34,7 +34,10 @@ fn least_squares_beyond_rounding_is_refused_with_the_condition_number() {
     let x = north_of(0.0);
     for method in [Method::Auto, Method::Dense] {
         let error = needlet(0.0).method(method).fit(&x, &noise(x.len(), 1, 3)).unwrap_err();
-        assert!(matches!(error, Error::OutOfRange { value, .. } if value > 1e12), "{error}");
+        assert!(
+            matches!(error, Error::IllConditioned { condition } if condition > 1e12),
+            "{error}"
+        );
         assert!(error.to_string().contains("condition number"));
     }
 }
