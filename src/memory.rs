@@ -66,11 +66,13 @@ impl Purpose {
 pub(crate) fn available() -> Option<u64> {
     let memory = MemoryRefreshKind::nothing().with_ram();
     let system = System::new_with_specifics(RefreshKind::nothing().with_memory(memory));
+    if system.total_memory() == 0 {
+        return None;
+    }
     // A container's `free_memory` counts reclaimable file pages as used, so go by `rss`.
     let container =
         system.cgroup_limits().map(|limit| limit.total_memory.saturating_sub(limit.rss));
-    let bytes = system.available_memory().min(container.unwrap_or(u64::MAX));
-    (system.total_memory() > 0).then_some(bytes)
+    Some(system.available_memory().min(container.unwrap_or(u64::MAX)))
 }
 
 /// With 4 kB pages, the faults of a fresh Gram matrix take longer than its arithmetic.

@@ -1,6 +1,8 @@
 //! Spreads independent tasks over the caller's rayon pool.
 
-use std::sync::{Mutex, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use crate::error::Result;
 
@@ -43,19 +45,22 @@ pub(crate) fn for_each<T: Send, S>(
     });
 }
 
-/// As [`for_each`], for work that can fail. No task starts after one has failed.
+/// As [`for_each`], for work that can fail. No task starts after one has failed, and the error
+/// is that of the earliest task, whatever the threads.
 pub(crate) fn try_for_each<T: Send, S>(
     tasks: impl IntoIterator<Item = T, IntoIter: Send>,
     nanoseconds: f64,
     scratch: impl Fn() -> S + Sync,
     work: impl Fn(&mut S, T) -> Result<()> + Sync,
 ) -> Result<()> {
-    let failure = OnceLock::new();
-    let tasks = tasks.into_iter().take_while(|_| failure.get().is_none());
-    for_each(tasks, nanoseconds, scratch, |own, task| {
+    let (failed, failures) = (AtomicBool::new(false), Mutex::new(BTreeMap::new()));
+    let tasks = tasks.into_iter().enumerate().take_while(|_| !failed.load(Relaxed));
+    for_each(tasks, nanoseconds, scratch, |own, (index, task)| {
         if let Err(error) = work(own, task) {
-            failure.get_or_init(|| error);
+            failed.store(true, Relaxed);
+            failures.lock().unwrap_or_else(PoisonError::into_inner).insert(index, error);
         }
     });
-    failure.into_inner().map_or(Ok(()), Err)
+    let failures = failures.into_inner().unwrap_or_else(PoisonError::into_inner);
+    failures.into_values().next().map_or(Ok(()), Err)
 }

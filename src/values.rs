@@ -4,6 +4,7 @@ use ndarray::{Array1, Array2, ArrayBase, ArrayRef, ArrayView1, Axis, Data, Ix1, 
 use num_traits::Float;
 
 use crate::error::{Error, Result, same_length};
+use crate::memory::Purpose;
 
 /// One number per point, or one row of numbers per point: a slice, an array, a `Vec`, or an
 /// `ndarray` of one or two axes in any layout, of any float type.
@@ -28,7 +29,7 @@ pub trait Columns {
     type Like;
 
     /// The numbers with a row per point and a column per output.
-    fn to_columns(&self) -> Array2<f64>;
+    fn to_columns(&self) -> Result<Array2<f64>>;
 
     /// Gives a result the input's number of axes.
     fn like(columns: Array2<f64>) -> Self::Like;
@@ -40,7 +41,7 @@ pub(crate) fn checked(
     rows: usize,
     [one, many]: [&'static str; 2],
 ) -> Result<Array2<f64>> {
-    let columns = values.to_columns();
+    let columns = values.to_columns()?;
     same_length(many, rows, columns.nrows())?;
     match columns.iter().position(|value| !value.is_finite()) {
         None => Ok(columns),
@@ -59,8 +60,11 @@ pub(crate) fn widen(value: impl Float) -> f64 {
 impl<A: Float> Columns for ArrayRef<A, Ix2> {
     type Like = Array2<f64>;
 
-    fn to_columns(&self) -> Array2<f64> {
-        Array2::from_shape_fn(self.dim(), |index| widen(self[index]))
+    fn to_columns(&self) -> Result<Array2<f64>> {
+        let purpose = Purpose { what: "a copy of the values", remedy: "give fewer at a time" };
+        let mut values = purpose.reserve(self.nrows(), self.ncols())?;
+        self.iter().for_each(|&value| values.push(widen(value)));
+        Ok(Array2::from_shape_vec(self.dim(), values).expect("the lengths agree"))
     }
 
     fn like(columns: Array2<f64>) -> Array2<f64> {
@@ -71,7 +75,7 @@ impl<A: Float> Columns for ArrayRef<A, Ix2> {
 impl<S: Data<Elem: Float>> Columns for ArrayBase<S, Ix2> {
     type Like = Array2<f64>;
 
-    fn to_columns(&self) -> Array2<f64> {
+    fn to_columns(&self) -> Result<Array2<f64>> {
         (**self).to_columns()
     }
 
@@ -85,7 +89,7 @@ macro_rules! one_column {
         impl<$($generics)*> Columns for $list {
             type Like = Array1<f64>;
 
-            fn to_columns(&self) -> Array2<f64> {
+            fn to_columns(&self) -> Result<Array2<f64>> {
                 let $this = self;
                 $view.insert_axis(Axis(1)).to_columns()
             }

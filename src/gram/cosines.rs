@@ -102,16 +102,18 @@ impl Pairs<'_> {
             let lines = &lines[pass.start..][..pass.len()];
             for lane in (0..PANEL / (2 * lanes)).map(|pair| pair * 2 * lanes) {
                 let mut sums = [[S::f64s::splat(simd, 0.0); 2]; R];
-                if pass.start > 0 {
-                    for (sums, out) in sums.iter_mut().zip(&out) {
-                        *sums = load_pair(simd, &out[panel][lane..]);
-                    }
-                }
                 for (k, line) in lines.iter().enumerate() {
                     let z = load_pair(simd, &line[lane..]);
                     for (sums, x) in sums.iter_mut().zip(x) {
                         let x = S::f64s::splat(simd, x[k]);
                         *sums = [z[0].mul_add(x, sums[0]), z[1].mul_add(x, sums[1])];
+                    }
+                }
+                // Each pass starts from 0: one running sum of equal terms rounds the same way each time.
+                if pass.start > 0 {
+                    for (sums, out) in sums.iter_mut().zip(&out) {
+                        let earlier = load_pair(simd, &out[panel][lane..]);
+                        *sums = [sums[0] + earlier[0], sums[1] + earlier[1]];
                     }
                 }
                 let mut least = one;

@@ -52,7 +52,7 @@ impl Profile {
         let attempts = NODES.into_iter().flat_map(|nodes| ranges.map(|range| (nodes, range)));
         let mut fits = attempts.filter_map(|(nodes, (least, direct_below))| {
             let terms = truncated(interpolate(function, least, nodes), peak)?;
-            let variable = Variable::Halves { lift: 0.0, least };
+            let variable = Variable::Halves { bias: 0.0, least };
             let series = Series::new(terms).into();
             Some(Polynomial { series, variable, scale: 1.0, ends, direct_below })
         });

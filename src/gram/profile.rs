@@ -38,10 +38,10 @@ pub(super) struct Polynomial {
 pub(super) enum Variable {
     /// `w = 2t² − 1` and `o = t`.
     Cosine,
-    /// With `z = (1 − lift) t + lift`, `s = √(1 − z)` and `c = √(1 + z)`: `o = c − s`, and `w`
+    /// With `z = (1 − bias²) t + bias²`, `s = √(1 − z)` and `c = √(1 + z)`: `o = c − s`, and `w`
     /// runs from −1 to 1 as `c + s` falls from 2 to `least`. A function that is analytic in the
     /// angle is analytic in these, corners at `t = ±1` included.
-    Halves { lift: f64, least: f64 },
+    Halves { bias: f64, least: f64 },
 }
 
 impl Profile {
@@ -60,11 +60,11 @@ impl Profile {
         }))
     }
 
-    /// `scale` times this function at the cosine `(1 − lift) t + lift`, which is `function`.
-    pub(crate) fn lifted(&self, lift: f64, scale: f64, function: Function) -> Self {
+    /// `scale` times this function at the cosine `(1 − bias²) t + bias²`, which is `function`.
+    pub(crate) fn lifted(&self, bias: f64, scale: f64, function: Function) -> Self {
         let polynomial = self.0.as_ref().and_then(|own| match own.variable {
-            Variable::Halves { lift: 0.0, least: SQRT_2 } => Some(Polynomial {
-                variable: Variable::Halves { lift, least: SQRT_2 },
+            Variable::Halves { bias: 0.0, least: SQRT_2 } => Some(Polynomial {
+                variable: Variable::Halves { bias, least: SQRT_2 },
                 scale: scale * own.scale,
                 ends: [Angle::ZERO, Angle::STRAIGHT].map(function),
                 ..own.clone()
@@ -89,13 +89,13 @@ impl Polynomial {
                 let steep = self.series.len() > GENTLE_DEGREE / 2;
                 self.map_by(simd, CosineSteps, steep, function, gaps)
             }
-            Variable::Halves { lift, least } => {
+            Variable::Halves { bias, least } => {
                 let slope = 2.0 / (least - 2.0);
                 // Apart, so that the usual case is compiled without the lift.
-                if lift == 0.0 {
-                    self.map_by(simd, HalvesSteps { lift: 0.0, slope }, false, function, gaps)
+                if bias == 0.0 {
+                    self.map_by(simd, HalvesSteps { bias: 0.0, slope }, false, function, gaps)
                 } else {
-                    self.map_by(simd, HalvesSteps { lift, slope }, false, function, gaps)
+                    self.map_by(simd, HalvesSteps { bias, slope }, false, function, gaps)
                 }
             }
         }
@@ -231,7 +231,7 @@ impl Steps for CosineSteps {
 
 #[derive(Clone, Copy)]
 struct HalvesSteps {
-    lift: f64,
+    bias: f64,
     /// The slope of `w` in `c + s`.
     slope: f64,
 }
@@ -243,9 +243,10 @@ impl Steps for HalvesSteps {
         let (two, negative) = (S::f64s::splat(simd, 2.0), gap.is_sign_negative());
         let (mut minus, mut plus) =
             (negative.select(gap + two, gap), negative.select(-gap, two - gap));
-        if self.lift != 0.0 {
-            minus *= 1.0 - self.lift;
-            plus = plus.mul_add(1.0 - self.lift, 2.0 * self.lift);
+        if self.bias != 0.0 {
+            let rest = (1.0 - self.bias) * (1.0 + self.bias);
+            minus *= rest;
+            plus = plus.mul_add(rest, 2.0 * self.bias * self.bias);
         }
         [minus.sqrt(), plus.sqrt()]
     }

@@ -42,8 +42,9 @@ pub use zonal::Zonal;
 /// not depend on the number of threads.
 ///
 /// # Accuracy
-/// Entries are within `1e-13 K(1)` of the exact value for the stored points, however nearly equal
-/// or opposite they are; a needlet's are within `1e-11 K(1)`.
+/// A built-in kernel's entries are within `1e-13 K(1)` of the exact value for the stored points,
+/// however nearly equal or opposite they are, up to ℝ⁵⁰⁰⁰⁰; a needlet's are within `1e-11 K(1)`.
+/// [`Zonal`] says what holds for your own.
 ///
 /// # Errors
 /// [`DimensionMismatch`](crate::Error::DimensionMismatch) for points of another sphere,

@@ -122,8 +122,8 @@ macro_rules! relu_kernel {
             fn profile(&self) -> Profile {
                 // One fit serves every dimension and bias.
                 static SHAPE: OnceLock<Profile> = OnceLock::new();
-                let (lift, scale) = (self.bias.on(self.sphere).powi(2), self.divisor().recip());
-                Profile::cached(&SHAPE, &$shape).lifted(lift, scale, &|angle| self.value(angle))
+                let (bias, scale) = (self.bias.on(self.sphere), self.divisor().recip());
+                Profile::cached(&SHAPE, &$shape).lifted(bias, scale, &|angle| self.value(angle))
             }
 
             fn known_facts(&self) -> Facts {

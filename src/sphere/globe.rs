@@ -35,7 +35,7 @@ impl Points {
         lat: &(impl Values + ?Sized),
         lon: &(impl Values + ?Sized),
     ) -> Result<Self> {
-        from_columns(&lat.to_columns(), &lon.to_columns())
+        from_columns(&lat.to_columns()?, &lon.to_columns()?)
     }
 
     /// Latitudes in `[-90, 90]` and longitudes in `[-180, 180]`. A pole has longitude 0.

@@ -121,7 +121,7 @@ impl Cap {
     /// ```
     pub fn new(centre: &(impl Values + ?Sized), colatitude: f64) -> Result<Self> {
         in_range("the colatitude", colatitude, colatitude > 0.0 && colatitude <= PI, "(0, π]")?;
-        Around::new(centre.to_columns(), |sphere| Colatitude::cap(sphere, colatitude)).map(Self)
+        Around::new(centre.to_columns()?, |sphere| Colatitude::cap(sphere, colatitude)).map(Self)
     }
 
     /// `n` independent points, made on all threads. They depend only on the state of `rng`.
@@ -183,7 +183,7 @@ impl VonMisesFisher {
     pub fn new(mean: &(impl Values + ?Sized), kappa: f64) -> Result<Self> {
         in_range("kappa", kappa, (0.0..f64::INFINITY).contains(&kappa), "[0, ∞)")?;
         let law = |sphere| Colatitude::von_mises_fisher(sphere, kappa);
-        Around::new(mean.to_columns(), law).map(Self)
+        Around::new(mean.to_columns()?, law).map(Self)
     }
 
     /// `n` independent points, made on all threads. They depend only on the state of `rng`.

@@ -71,6 +71,32 @@ fn the_highest_frequency_resolves_a_small_region() {
 }
 
 #[test]
+fn long_binary_rows_keep_their_digits() {
+    for (d, ones) in [(784, 780), (3072, 3058), (10_000, 9952), (50_000, 49_774)] {
+        let rows = Array2::from_shape_fn((2, d), |(row, k)| f64::from(row == 0 || k < ones));
+        let x = Points::normalized(&rows).unwrap();
+        let kernel = TwoLayer::new(x.sphere());
+        let exact = kernel.at_angle(((d - ones) as f64 / ones as f64).sqrt().atan()).unwrap();
+        let error = (kernel.gram(&x).unwrap()[[0, 1]] - exact).abs() / 0.5;
+        assert!(error < 1e-13, "{error:e} at d = {d}");
+    }
+}
+
+#[test]
+fn a_bias_near_one_keeps_its_digits() {
+    let x = Points::fibonacci(40).unwrap();
+    let kernel = TwoLayer::new(Sphere::S2).with_bias(Bias::new(0.999_999_992_5).unwrap());
+    check_block(kernel, &x, &x.antipodes(), 1e-14);
+}
+
+#[test]
+fn a_view_too_long_to_copy_is_refused() {
+    let (x, one) = (Points::fibonacci(2).unwrap(), array![1.0]);
+    let result = TwoLayer::new(Sphere::S2).apply(&x, &x, &one.broadcast(1_usize << 50).unwrap());
+    assert!(matches!(result, Err(spherical_kernels::Error::OutOfMemory { .. })));
+}
+
+#[test]
 fn threads_do_not_change_a_bit() {
     let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(1000).unwrap());
     let v: Vec<f64> = (0..1000).map(|i| f64::from(i).sin()).collect();
