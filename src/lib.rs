@@ -27,7 +27,7 @@
 //!   data", arXiv:1502.04168.
 
 mod error;
-mod expansion;
+pub mod expansion;
 mod gram;
 pub mod kernel;
 mod linalg;
@@ -52,6 +52,7 @@ pub use values::Values;
 /// assert_eq!(TwoLayer::new(Sphere::S2).at_cosine(1.0), Ok(0.5));
 /// ```
 pub mod prelude {
+    pub use crate::expansion::*;
     pub use crate::kernel::*;
     pub use crate::solve::*;
     pub use crate::sphere::*;

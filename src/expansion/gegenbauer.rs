@@ -1,20 +1,199 @@
-//! Gegenbauer polynomials `P_l`, scaled to `P_l(1) = 1`.
+//! Gegenbauer polynomials `P_l`, scaled to `P_l(1) = 1`, and their series.
 
+use super::convolution::trimmed;
+use super::wide::Wide;
+use super::{Taylor, checks};
+use crate::error::{Result, count_in};
 use crate::sphere::{Angle, Sphere};
 
-/// `P_0, P_1, …` at one angle.
+/// A series `Σ c_l P_l(t)` in the Gegenbauer polynomials of a sphere in ℝᵈ.
 ///
-/// The plain recurrence loses digits near `t = 1`, so this one carries the differences
-/// `D_l = P_l − P_{l−1}`: `(l + d − 2) D_{l+1} = l D_l − (2l + d − 2) (1 − t) P_l`.
+/// `P_0 = 1`, `P_1 = t` and `(l + d − 2) P_{l+1} = (2l + d − 2) t P_l − l P_{l−1}`, so `P_l(1) = 1`.
+/// These are Chebyshev's polynomials `cos lθ` on the circle and Legendre's on S².
+///
+/// # Accuracy
+/// Against 22-digit values up to degree 2,000, `P_l` has a relative error below `1e-11`, however
+/// small a high dimension makes it. Beside a root the error is relative to the neighbouring peaks.
+///
+/// ```
+/// # use spherical_kernels::prelude::*;
+/// let p = Gegenbauer::polynomial(Sphere::in_ambient(768)?, 400)?.at_cosine(0.3)?;
+/// assert!((p / 1.48727869147061e-155 - 1.0).abs() < 1e-12);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Gegenbauer {
+    sphere: Sphere,
+    coefficients: Vec<f64>,
+}
+
+impl Gegenbauer {
+    /// The series with these coefficients, from degree 0 up.
+    ///
+    /// # Errors
+    /// As [`Taylor::new`], and [`Overflow`](crate::Error::Overflow) if their sizes have no finite sum.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Gegenbauer::new(Sphere::S2, [1.0, 2.0])?.at_cosine(0.25)?, 1.5);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn new(sphere: Sphere, coefficients: impl Into<Vec<f64>>) -> Result<Self> {
+        let coefficients = coefficients.into();
+        checks::given("coefficient", &coefficients, Taylor::MAX_ORDER)?;
+        checks::summable(&coefficients)?;
+        Ok(Self { sphere, coefficients })
+    }
+
+    /// The polynomial `P_l` alone.
+    ///
+    /// # Errors
+    /// [`TooLarge`](crate::Error::TooLarge) past [`Taylor::MAX_ORDER`].
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Gegenbauer::polynomial(Sphere::S2, 2)?.at_cosine(0.0)?, -0.5);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn polynomial(sphere: Sphere, l: usize) -> Result<Self> {
+        let mut coefficients = vec![0.0; count_in("the degree", l, 0, Taylor::MAX_ORDER)?];
+        coefficients.push(1.0);
+        Ok(Self { sphere, coefficients })
+    }
+
+    /// The coefficient of each `P_l`.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Gegenbauer::polynomial(Sphere::S2, 1)?.coefficients(), [0.0, 1.0]);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn coefficients(&self) -> &[f64] {
+        &self.coefficients
+    }
+
+    /// The sphere on which the polynomials are orthogonal.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Gegenbauer::polynomial(Sphere::S1, 3)?.sphere(), Sphere::S1);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn sphere(&self) -> Sphere {
+        self.sphere
+    }
+
+    /// The last degree that is held, even if its coefficient is zero.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Gegenbauer::new(Sphere::S2, [1.0, 0.0])?.degree(), 1);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn degree(&self) -> usize {
+        self.coefficients.len() - 1
+    }
+
+    /// The sum at an angle.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Gegenbauer::polynomial(Sphere::S2, 7)?.value(Angle::STRAIGHT), -1.0);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn value(&self, angle: Angle) -> f64 {
+        self.coefficients.iter().zip(values(self.sphere, angle)).map(|(c, p)| c * p).sum()
+    }
+
+    /// The sum at the cosine `t`.
+    ///
+    /// # Errors
+    /// [`OutOfRange`](crate::Error::OutOfRange) outside `[−1, 1]`.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert!(Gegenbauer::polynomial(Sphere::S2, 2)?.at_cosine(1.5).is_err());
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn at_cosine(&self, t: f64) -> Result<f64> {
+        Ok(self.value(Angle::from_cosine(t)?))
+    }
+
+    /// The same polynomial in powers of `t`.
+    ///
+    /// # Accuracy
+    /// Each `P_l`'s coefficients keep their relative accuracy. Their signs alternate with `l`, so the
+    /// error in a series is relative to the largest term of each sum.
+    ///
+    /// # Errors
+    /// [`Overflow`](crate::Error::Overflow) if a coefficient leaves the range of `f64`, as those of
+    /// `P_l` do on S² from about degree 810.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let legendre = Gegenbauer::polynomial(Sphere::S2, 2)?.to_taylor()?;
+    /// assert_eq!(legendre.coefficients(), [-0.5, 0.0, 1.5]);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn to_taylor(&self) -> Result<Taylor> {
+        self.taylor_to(self.degree())
+    }
+
+    /// The powers up to `order`, which can be in range when later ones are not.
+    pub(crate) fn taylor_to(&self, order: usize) -> Result<Taylor> {
+        let shift = self.sphere.ambient_dim() as f64 - 2.0;
+        // Each term's lowest power, from P_l(0) and P_l′(0) = l P_{l−1}(0).
+        let (mut terms, mut at_zero) = ([Vec::new(), Vec::new()], Wide::from(1.0));
+        for (index, &c) in trimmed(&self.coefficients).iter().enumerate() {
+            let (l, odd) = (index as f64, index % 2 == 1);
+            if c != 0.0 {
+                terms[index % 2].push((l, at_zero * c * if odd { l } else { 1.0 }));
+            }
+            if odd {
+                at_zero = at_zero * -l / (l + shift);
+            }
+        }
+        // Gegenbauer's differential equation leads from each power to the next but one.
+        Taylor::computed((0..=order).map(|index| {
+            let (k, mut sum) = (index as f64, Wide::from(0.0));
+            terms[index % 2].retain_mut(|(l, term)| {
+                sum = sum + *term;
+                *term = *term * ((k - *l) * (k + *l + shift)) / ((k + 1.0) * (k + 2.0));
+                *l > k
+            });
+            sum.value()
+        }))
+    }
+}
+
+/// `P_0, P_1, …` at one angle.
 pub(crate) fn values(sphere: Sphere, angle: Angle) -> impl Iterator<Item = f64> {
-    let gap = 2.0 * angle.half_sine().min(angle.half_cosine()).powi(2);
-    let flip = if angle.half_sine() > angle.half_cosine() { -1.0 } else { 1.0 };
-    let shift = sphere.ambient_dim() as f64 - 2.0;
-    let (mut value, mut difference, mut sign) = (1.0, -gap, 1.0);
+    values_near(sphere, [angle]).map(|[value]| value)
+}
+
+/// `P_0, P_1, …` at angles that lie close together.
+///
+/// The plain recurrence loses digits towards `t = ±1`, so there it carries the differences
+/// `D_l = P_l − P_{l−1}`: `(l + d − 2) D_{l+1} = l D_l − (2l + d − 2) (1 − t) P_l`. Those would
+/// lose the digits of a small `t`.
+pub(super) fn values_near<const N: usize>(
+    sphere: Sphere,
+    angles: [Angle; N],
+) -> impl Iterator<Item = [f64; N]> {
+    let (shift, first) = (sphere.ambient_dim() as f64 - 2.0, angles[0].cosine());
+    let (plain, flip) = (first.abs() < 0.5, 1.0_f64.copysign(first));
+    let gap = |angle: Angle| 2.0 * angle.half_sine().min(angle.half_cosine()).powi(2);
+    let factor = angles.map(|angle| if plain { flip * angle.cosine() } else { -gap(angle) });
+    // `step` is the next value, or the difference that leads to it.
+    let (mut value, mut step, mut sign) = ([1.0; N], factor, 1.0);
     (1_u32..).map(f64::from).map(move |l| {
-        let current = sign * value;
-        value += difference;
-        difference = (l * difference - (2.0 * l + shift) * gap * value) / (l + shift);
+        let current = value.map(|value| sign * value);
+        let (back, on) = (l / (l + shift), (2.0 * l + shift) / (l + shift));
+        for ((value, step), factor) in value.iter_mut().zip(&mut step).zip(factor) {
+            let carried = if plain { -*value } else { *step };
+            *value = if plain { *step } else { *value + *step };
+            *step = back * carried + on * factor * *value;
+        }
         sign *= flip;
         current
     })

@@ -20,7 +20,8 @@ use fearless_simd::Level;
 use ndarray::{Array2, ArrayView2};
 
 use crate::error::Result;
-use crate::sphere::Points;
+use crate::expansion::Spectrum;
+use crate::sphere::{Points, Sphere};
 use panels::{PANEL, Panels};
 pub(crate) use profile::{Profile, finite};
 pub(crate) use zonal::ZonalBlock;
@@ -42,6 +43,11 @@ pub trait Tiles: Send + Sync {
 
     /// What theory says of its Gram matrices.
     fn facts(&self) -> Facts;
+
+    /// The eigenvalues on `sphere` up to `degree`; `None` unless the kernel is zonal.
+    fn zonal_spectrum(&self, _sphere: Sphere, _degree: usize) -> Option<Result<Spectrum>> {
+        None
+    }
 }
 
 /// What theory says of a kernel's Gram matrices. The default claims nothing.
@@ -51,6 +57,8 @@ pub struct Facts {
     pub rank: Option<usize>,
     /// Whether they are known to be positive semi-definite.
     pub definite: bool,
+    /// The last degree with an eigenvalue other than zero, if the spectrum is known to end.
+    pub degree: Option<usize>,
 }
 
 /// A kernel matrix that is computed a tile at a time.

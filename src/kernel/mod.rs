@@ -25,8 +25,9 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use crate::error::Result;
+use crate::expansion::Spectrum;
 use crate::gram::{self, Block, Facts, Prepared, Tiles};
-use crate::sphere::Points;
+use crate::sphere::{Points, Sphere};
 use crate::values::{self, Values};
 pub use bias::Bias;
 pub use custom::Custom;
@@ -146,6 +147,10 @@ impl Tiles for Arc<dyn Kernel> {
 
     fn diagonal(&self, points: &Prepared) -> Result<Vec<f64>> {
         (**self).diagonal(points)
+    }
+
+    fn zonal_spectrum(&self, sphere: Sphere, degree: usize) -> Option<Result<Spectrum>> {
+        (**self).zonal_spectrum(sphere, degree)
     }
 
     fn facts(&self) -> Facts {

@@ -204,7 +204,8 @@ impl Known for Needlet {
     fn known_facts(&self) -> Facts {
         let degree = self.weights.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
         let count = self.sphere.polynomial_count(degree).ok();
-        Facts { rank: count.and_then(|count| count.try_into().ok()), definite: true }
+        let rank = count.and_then(|count| count.try_into().ok());
+        Facts { rank, definite: true, degree: Some(degree) }
     }
 
     fn description(&self) -> Option<Description> {

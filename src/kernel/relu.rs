@@ -127,7 +127,7 @@ macro_rules! relu_kernel {
             }
 
             fn known_facts(&self) -> Facts {
-                Facts { rank: None, definite: true }
+                Facts { definite: true, ..Facts::default() }
             }
 
             fn description(&self) -> Option<Description> {

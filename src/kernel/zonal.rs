@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::{Description, Kernel};
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::expansion::{Spectrum, Taylor, quadrature};
 use crate::gram::{self, Block, Facts, Prepared, Profile, Tiles, ZonalBlock};
 use crate::sphere::{Angle, Points, Sphere};
 
@@ -86,6 +87,83 @@ pub trait Zonal: Send + Sync {
         gram::finite(&|angle| self.value(angle), Angle::from_cosine(t)?)
     }
 
+    /// The coefficients of `1, t, …, t^order` in the kernel's power series in the cosine.
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past [`Taylor::MAX_ORDER`], [`Error::Overflow`] for a coefficient beyond
+    /// `f64`, and [`Error::Unsupported`] for your own kernel unless you implement this method: rounded
+    /// values on `[−1, 1]` do not determine high derivatives.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let series = Needlet::new(Sphere::S2, 1)?.taylor(2)?;
+    /// approx::assert_ulps_eq!(series.coefficients()[1], 3.0 / Sphere::S2.area());
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn taylor(&self, order: usize) -> Result<Taylor> {
+        Taylor::check_order(order)?;
+        self.known().and_then(|known| known.known_taylor(order)).unwrap_or(Err(
+            Error::Unsupported {
+                what: "this kernel's Taylor series is not known, and its values do not give it",
+                remedy: "use `spectrum`, or build the series with `Taylor`",
+            },
+        ))
+    }
+
+    /// The eigenvalues of the degrees `0..=degree` on the kernel's [`domain`](Self::domain).
+    ///
+    /// # Accuracy
+    /// The paper's kernels keep their relative accuracy at every degree. Your own is integrated
+    /// adaptively in the angle, which copes with corners, kinks and narrow peaks at either end. Its
+    /// [`errors`](Spectrum::errors) are absolute, about `1e-14 ‖K‖ / √N(d, l)` for the root mean square
+    /// `‖K‖`. An eigenvalue smaller than its error is given as zero, and its mass is left in the
+    /// [`remainder`](Spectrum::remainder).
+    ///
+    /// # Errors
+    /// [`Error::TooLarge`] past [`Spectrum::MAX_DEGREE`] and [`Error::Unsupported`] without a domain.
+    /// Your own kernel can give [`Error::FunctionNotFinite`], or [`Error::NotConverged`] if it is too
+    /// rough or noisy for nine digits.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let spectrum = Custom::from_cosine(Sphere::S2, f64::exp).spectrum(10)?;
+    /// assert!((spectrum.eigenvalues()[0] - 1_f64.sinh()).abs() < 1e-14);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn spectrum(&self, degree: usize) -> Result<Spectrum> {
+        let sphere = self.domain().ok_or(Error::Unsupported {
+            what: "a kernel with no domain has a spectrum on each sphere",
+            remedy: "name one with `spectrum_on`",
+        })?;
+        self.spectrum_on(sphere, degree)
+    }
+
+    /// The [`spectrum`](Self::spectrum) on `sphere`, for a kernel that takes any.
+    ///
+    /// # Errors
+    /// As `spectrum`, and [`Error::DimensionMismatch`] if the kernel has another domain.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// struct Linear;
+    ///
+    /// impl Zonal for Linear {
+    ///     fn value(&self, angle: Angle) -> f64 {
+    ///         angle.cosine()
+    ///     }
+    /// }
+    ///
+    /// assert!((Linear.spectrum_on(Sphere::S1, 1)?.eigenvalues()[1] - 0.5).abs() < 1e-14);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn spectrum_on(&self, sphere: Sphere, degree: usize) -> Result<Spectrum> {
+        Spectrum::check_degree(degree)?;
+        self.domain().unwrap_or(sphere).expect(sphere)?;
+        self.known().and_then(|known| known.known_spectrum(degree)).unwrap_or_else(|| {
+            quadrature::spectrum(sphere, degree, &|angle| gram::finite(&|a| self.value(a), angle))
+        })
+    }
+
     /// Users cannot name the result, and so cannot replace this method.
     #[doc(hidden)]
     fn known(&self) -> Option<&dyn Known> {
@@ -101,6 +179,16 @@ pub trait Known {
     /// What theory says of the Gram matrices.
     fn known_facts(&self) -> Facts {
         Facts::default()
+    }
+
+    /// The power series, for an order within [`Taylor::MAX_ORDER`].
+    fn known_taylor(&self, _order: usize) -> Option<Result<Taylor>> {
+        None
+    }
+
+    /// The spectrum with its total, for a degree within [`Spectrum::MAX_DEGREE`].
+    fn known_spectrum(&self, _degree: usize) -> Option<Result<Spectrum>> {
+        None
     }
 
     /// The kernel as plain data.
@@ -134,6 +222,10 @@ impl<Z: Zonal + ?Sized> Tiles for Z {
         Ok(vec![self.at_angle(0.0)?; points.points().len()])
     }
 
+    fn zonal_spectrum(&self, sphere: Sphere, degree: usize) -> Option<Result<Spectrum>> {
+        Some(self.spectrum_on(sphere, degree))
+    }
+
     fn facts(&self) -> Facts {
         self.known().map(Known::known_facts).unwrap_or_default()
     }
@@ -148,6 +240,18 @@ macro_rules! through_pointer {
 
             fn domain(&self) -> Option<Sphere> {
                 (**self).domain()
+            }
+
+            fn taylor(&self, order: usize) -> Result<Taylor> {
+                (**self).taylor(order)
+            }
+
+            fn spectrum(&self, degree: usize) -> Result<Spectrum> {
+                (**self).spectrum(degree)
+            }
+
+            fn spectrum_on(&self, sphere: Sphere, degree: usize) -> Result<Spectrum> {
+                (**self).spectrum_on(sphere, degree)
             }
 
             fn known(&self) -> Option<&dyn Known> {
