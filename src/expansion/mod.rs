@@ -15,13 +15,14 @@
 
 mod checks;
 pub(crate) mod convolution;
-
+mod gauss;
 pub(crate) mod gegenbauer;
 pub(crate) mod quadrature;
 mod spectrum;
 mod taylor;
 pub(crate) mod wide;
 
+pub use gauss::GaussRule;
 pub use gegenbauer::Gegenbauer;
 pub use spectrum::Spectrum;
 pub use taylor::Taylor;

@@ -148,7 +148,7 @@ impl Sphere {
     }
 
     /// The density of a uniform point's colatitude at π/2: `Γ(d/2) / (√π Γ((d − 1)/2))`.
-    fn equator_density(self) -> f64 {
+    pub(crate) fn equator_density(self) -> f64 {
         let d = self.ambient_dim();
         if d < ASYMPTOTIC {
             let first = if d.is_multiple_of(2) { FRAC_1_PI } else { 0.5 };

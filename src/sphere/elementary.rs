@@ -2,7 +2,7 @@
 //!
 //! They use no fused multiply-add, and so give the same bits on every processor.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, LN_2};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, SQRT_2};
 
 /// `±1 / n!` for `n = first, first + 2, …`, starting with a minus sign.
 const fn alternating_series(first: u32) -> [f64; 8] {
@@ -30,7 +30,7 @@ pub(super) fn polynomial<const N: usize>(coefficients: [f64; N], x: f64) -> f64 
 
 /// The sine and cosine of `x` in `[-π/4, π/4]`, to rounding.
 #[inline(always)]
-pub(super) fn sin_cos_near_zero(x: f64) -> (f64, f64) {
+pub(crate) fn sin_cos_near_zero(x: f64) -> (f64, f64) {
     let square = x * x;
     let sine = x + x * square * polynomial(const { alternating_series(3) }, square);
     (sine, 1.0 + square * polynomial(const { alternating_series(2) }, square))
@@ -59,7 +59,7 @@ pub(super) fn sin_cos_of_turn(turn: u64) -> (f64, f64) {
 
 /// The natural logarithm of a normal number in `(0, 1]`, to a few ulp.
 #[inline(always)]
-pub(super) fn ln_of_fraction(x: f64) -> f64 {
+pub(crate) fn ln_of_fraction(x: f64) -> f64 {
     /// `2 atanh(s) / s` in powers of `s²`.
     const SERIES: [f64; 10] = {
         let (mut terms, mut k) = ([0.0; 10], 0);
@@ -78,6 +78,49 @@ pub(super) fn ln_of_fraction(x: f64) -> f64 {
     s * polynomial(SERIES, s * s) - halvings * LN_2
 }
 
+/// `eˣ` for `x` below 700, to rounding, down to the subnormal numbers and 0.
+#[inline(always)]
+pub(crate) fn exp(x: f64) -> f64 {
+    const SERIES: [f64; 14] = {
+        let (mut terms, mut k) = ([1.0; 14], 1);
+        while k < terms.len() {
+            terms[k] = terms[k - 1] / k as f64;
+            k += 1;
+        }
+        terms
+    };
+    /// ln 2 in two parts, the first short enough that its multiples are exact.
+    const LN_2_PARTS: (f64, f64) = (0.693_359_375, -2.121_944_400_546_905_8e-4);
+    /// Adding this leaves the nearest integer in the lowest bits.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let x = if x < -750.0 { -750.0 } else { x };
+    let shifted = x * LOG2_E + ROUNDER;
+    let doublings = shifted - ROUNDER;
+    let rest = x - doublings * LN_2_PARTS.0 - doublings * LN_2_PARTS.1;
+    // The power of two comes in two factors, each a normal number.
+    let exponents = shifted.to_bits().wrapping_sub(ROUNDER.to_bits() - 2046);
+    let power = |exponent: u64| f64::from_bits(exponent << 52);
+    polynomial(SERIES, rest) * power(exponents / 2) * power(exponents - exponents / 2)
+}
+
+/// `atan(y / x)` for positive `x` and `y ≥ 0`, to a few ulp.
+#[inline(always)]
+pub(crate) fn atan_of_ratio(y: f64, x: f64) -> f64 {
+    /// `atan(r) / r` in powers of `r²`, for `|r| ≤ tan(π/8)`.
+    const SERIES: [f64; 20] = {
+        let (mut terms, mut k) = ([0.0; 20], 0);
+        while k < terms.len() {
+            terms[k] = if k % 2 == 0 { 1.0 } else { -1.0 } / (2 * k + 1) as f64;
+            k += 1;
+        }
+        terms
+    };
+    let near = if y < (SQRT_2 - 1.0) * x { (0.0, y, x) } else { (FRAC_PI_4, y - x, y + x) };
+    let (turn, y, x) = if y > (SQRT_2 + 1.0) * x { (FRAC_PI_2, -x, y) } else { near };
+    let ratio = y / x;
+    turn + ratio * polynomial(SERIES, ratio * ratio)
+}
+
 #[cfg(test)]
 mod tests {
     use approx::{assert_abs_diff_eq, assert_relative_eq};
@@ -91,6 +134,20 @@ mod tests {
             for x in [x, x.powi(9), 1.0 - x.powi(4)] {
                 assert_relative_eq!(ln_of_fraction(x), x.ln(), epsilon = 0.0, max_relative = 1e-15);
             }
+        }
+    }
+
+    #[test]
+    fn exponentials_and_arctangents_match_the_standard_library() {
+        for x in (-8000..7000).map(|i| f64::from(i) / 10.0) {
+            assert_relative_eq!(exp(x), x.exp(), epsilon = 1e-323, max_relative = 5e-16);
+            let y = (x / 100.0).exp();
+            assert_relative_eq!(
+                atan_of_ratio(y, 1.0),
+                y.atan(),
+                epsilon = 0.0,
+                max_relative = 1e-15
+            );
         }
     }
 

@@ -9,7 +9,7 @@ mod area;
 mod colatitude;
 mod counts;
 mod draw;
-mod elementary;
+pub(crate) mod elementary;
 mod globe;
 mod laws;
 mod noise;
