@@ -18,6 +18,8 @@ pub(crate) mod convolution;
 mod gauss;
 pub(crate) mod gegenbauer;
 pub(crate) mod quadrature;
+pub(crate) mod rodrigues;
+pub(crate) mod roots;
 mod spectrum;
 mod taylor;
 pub(crate) mod wide;

@@ -2,13 +2,19 @@
 //!
 //! All are written in half angles, so that nothing cancels at either end.
 
-use std::f64::consts::{PI, TAU};
+mod layer;
+mod spectra;
+
+use std::f64::consts::{FRAC_1_SQRT_2, PI, TAU};
 use std::sync::OnceLock;
 
 use super::zonal::Known;
 use super::{Bias, Description, Zonal};
+use crate::error::{Result, in_range};
+use crate::expansion::{Spectrum, Taylor};
 use crate::gram::{Facts, Profile};
 use crate::sphere::{Angle, Sphere};
+use layer::Layer;
 
 /// `π − θ`.
 pub(super) fn supplement(angle: Angle) -> f64 {
@@ -45,10 +51,21 @@ fn three_layer(angle: Angle) -> f64 {
     two_layer(after_layer(angle))
 }
 
+/// The Taylor series of `series / divisor` about `t = 0`, which lifts to `angle`.
+fn taylor(
+    angle: Angle,
+    order: usize,
+    series: fn(&Layer) -> Vec<f64>,
+    divisor: f64,
+) -> Result<Taylor> {
+    Taylor::check_order(order)?;
+    Taylor::computed(series(&Layer::first(angle, order)).into_iter().map(|term| term / divisor))
+}
+
 /// Declares a kernel whose value is `$shape` of the lifted angle, over `$divisor` of the lifted
-/// dimension.
+/// dimension. `$series` and `$spectrum` expand the shape.
 macro_rules! relu_kernel {
-    ($(#[$doc:meta])* $name:ident = $shape:ident / $divisor:expr) => {
+    ($(#[$doc:meta])* $name:ident = $shape:ident / $divisor:expr, $series:expr, $spectrum:expr) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct $name {
@@ -130,6 +147,17 @@ macro_rules! relu_kernel {
                 Facts { definite: true, ..Facts::default() }
             }
 
+            fn known_taylor(&self, order: usize) -> Option<Result<Taylor>> {
+                let origin = Angle::from_halves(FRAC_1_SQRT_2, FRAC_1_SQRT_2);
+                Some(taylor(self.bias.lift(self.sphere, origin), order, $series, self.divisor()))
+            }
+
+            fn known_spectrum(&self, degree: usize) -> Option<Result<Spectrum>> {
+                let spectrum = Spectrum::check_degree(degree)
+                    .and_then(|degree| $spectrum(self.sphere, self.bias, degree, self.divisor()));
+                Some(spectrum.and_then(|spectrum| spectrum.with_total(self.value(Angle::ZERO))))
+            }
+
             fn description(&self) -> Option<Description> {
                 Some(Description::$name { sphere: self.sphere, bias: self.bias })
             }
@@ -152,7 +180,7 @@ relu_kernel! {
     /// approx::assert_ulps_eq!(k, 1.0 / (6.0 * std::f64::consts::PI));
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
-    RandomFeature = kappa / |d: f64| 2.0 * d
+    RandomFeature = kappa / |d: f64| 2.0 * d, Layer::kappa, spectra::random_feature
 }
 
 relu_kernel! {
@@ -172,7 +200,7 @@ relu_kernel! {
     /// approx::assert_ulps_eq!(kernel.at_cosine(0.3)? - kernel.at_cosine(-0.3)?, 0.15);
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
-    TwoLayer = two_layer / |_: f64| 1.0
+    TwoLayer = two_layer / |_: f64| 1.0, Layer::two_layer, spectra::two_layer
 }
 
 relu_kernel! {
@@ -190,5 +218,41 @@ relu_kernel! {
     ///
     /// assert_eq!(ThreeLayer::new(Sphere::S2).at_angle(0.0), Ok(1.0 / 12.0));
     /// ```
-    ThreeLayer = three_layer / |d: f64| 2.0 * d
+    ThreeLayer = three_layer / |d: f64| 2.0 * d, Layer::three_layer, spectra::three_layer
+}
+
+impl TwoLayer {
+    /// The coefficients `u_{a,k}` of `t^k` in `K((1 − a) t + a)` for `k ≤ order`, Appendix M of the
+    /// NTK paper. `a` is the square of the [`Bias`].
+    ///
+    /// # Errors
+    /// [`OutOfRange`](crate::Error::OutOfRange) for `a` outside `[0, 1)`, and
+    /// [`TooLarge`](crate::Error::TooLarge) past [`Taylor::MAX_ORDER`].
+    ///
+    /// ```
+    /// let u = spherical_kernels::prelude::TwoLayer::u(0.0, 3)?;
+    /// assert_eq!(u.coefficients(), [0.0, 0.25, 1.0 / std::f64::consts::TAU, 0.0]);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn u(a: f64, order: usize) -> Result<Taylor> {
+        let a = in_range("the squared bias", a, (0.0..1.0).contains(&a), "[0, 1)")?;
+        taylor(Angle::from_cosine(a.abs())?, order, Layer::two_layer, 1.0)
+    }
+}
+
+impl ThreeLayer {
+    /// The coefficients `u_k` of `t^k` in `2d K(t)` without a bias, for `k ≤ order`: Lemma 49 of
+    /// the NTK paper. All are positive, and none depends on `d`.
+    ///
+    /// # Errors
+    /// [`TooLarge`](crate::Error::TooLarge) past [`Taylor::MAX_ORDER`].
+    ///
+    /// ```
+    /// let u = spherical_kernels::prelude::ThreeLayer::u(2)?;
+    /// approx::assert_abs_diff_eq!(u.coefficients()[1], 0.177499, epsilon = 1e-6);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn u(order: usize) -> Result<Taylor> {
+        taylor(Angle::from_cosine(0.0)?, order, Layer::three_layer, 1.0)
+    }
 }
