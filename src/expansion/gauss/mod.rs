@@ -86,19 +86,22 @@ impl GaussRule {
             march::Walker::at_equator(equation)
         } else {
             let phase = Phase::new(equation);
+            let mut ends = vec![Zero::default(); inner.len().div_ceil(TASK)];
             let tasks = (rule.nodes[inner.clone()].chunks_mut(TASK))
                 .zip(rule.angles[inner.clone()].chunks_mut(TASK))
                 .zip(rule.weights[inner.clone()].chunks_mut(TASK))
                 .zip(rule.ln_weights[inner.clone()].chunks_mut(TASK));
             parallel::try_for_each(
-                tasks.enumerate(),
+                tasks.zip(&mut ends).enumerate(),
                 15.0 * inner.len() as f64,
                 || (),
-                |(), (task, (((nodes, angles), weights), ln_weights))| {
-                    phase.fill(task * TASK, Columns { nodes, angles, weights, ln_weights })
+                |(), (task, ((((nodes, angles), weights), ln_weights), end))| {
+                    *end =
+                        phase.fill(task * TASK, Columns { nodes, angles, weights, ln_weights })?;
+                    Ok(())
                 },
             )?;
-            march::Walker::at_zero(equation, phase.zero_at(rule.angles[inner.end - 1]))
+            march::Walker::at_zero(equation, ends[ends.len() - 1])
         };
         for i in inner.end..n {
             (rule.angles[i], rule.weights[i], rule.ln_weights[i]) =
@@ -235,7 +238,7 @@ struct Columns<'a> {
 }
 
 /// A zero of `U` at `t ≥ 0`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Zero {
     t: f64,
     /// `1 − t²`, to full relative accuracy.

@@ -18,8 +18,8 @@ use crate::sphere::elementary::{atan_of_ratio, sin_cos_near_zero};
 /// The terms of each series.
 const TERMS: usize = 25;
 
-/// From this `a` on, the series converges at `v = −1/a²`. Below it, `a² v < 1` at every inner node.
-const LARGE_ORDER: f64 = 60.0;
+/// From this `a` on, the series converges at `v = −1/a²`. Below it, `a² v < 1.25` at inner nodes.
+const LARGE_ORDER: f64 = 120.0;
 
 /// Nodes that are found side by side.
 const LANES: usize = 32;
@@ -75,30 +75,22 @@ impl Phase {
         Self { equation, terms, halfway }
     }
 
-    /// The zero at a node that [`Self::fill`] gave.
-    pub fn zero_at(&self, angle: Angle) -> Zero {
-        let Equation { a, rho, b2, .. } = self.equation;
-        let (t, s) = (angle.cosine(), angle.sine().powi(2));
-        let p2 = if t < 0.5 { b2 - (rho * t).powi(2) } else { rho * rho * s - a * a };
-        let sum = self.terms.iter().rev().fold(0.0, |sum, term| sum / p2 + term[1]);
-        Zero { t, s, spacing: s * p2.sqrt() / (p2 + s * sum) }
-    }
-
     /// Fills `out` with nodes, starting `first` places above the lowest one that is not negative.
-    pub fn fill(&self, first: usize, out: Columns<'_>) -> Result<()> {
+    /// Gives the last of them.
+    pub fn fill(&self, first: usize, out: Columns<'_>) -> Result<Zero> {
         dispatch!(Level::new(), _simd => self.fill_in_blocks(first, out))
     }
 
     #[inline(always)]
-    fn fill_in_blocks(&self, first: usize, out: Columns<'_>) -> Result<()> {
+    fn fill_in_blocks(&self, first: usize, out: Columns<'_>) -> Result<Zero> {
         let Equation { odd, n, a, rho, b2, .. } = self.equation;
         let (len, offset) = (out.nodes.len(), if odd { 0.0 } else { 0.5 });
         let quarter_turn = 0.5 * (n + 0.5 + a - a.abs());
         // ψ, φ and dφ/dψ at the latest node. As ψ is concave, no tangent overshoots.
         let mut known = (0.0, 0.0, rho / b2);
+        let (mut block, reach) = (Block::default(), b2.sqrt() / rho);
         for start in (0..len).step_by(LANES) {
             let count = LANES.min(len - start);
-            let mut block = Block::default();
             let mut psi = 0.0;
             for i in 0..LANES {
                 let index = (first + start + i.min(count - 1)) as f64 + offset;
@@ -114,11 +106,9 @@ impl Phase {
             let (mut t, mut weights, mut ln_weights) = ([0.0; LANES], [0.0; LANES], [0.0; LANES]);
             let (mut half_sines, mut half_cosines) = (t, t);
             for i in 0..LANES {
-                let spacing = block.rate[i] * block.cosine[i] * (b2.sqrt() / rho);
-                t[i] = block.sine[i] * (b2.sqrt() / rho);
                 let angle;
-                (angle, weights[i], ln_weights[i]) =
-                    self.equation.node(Zero { t: t[i], s: block.s[i], spacing });
+                (angle, weights[i], ln_weights[i]) = self.equation.node(block.zero(i, reach));
+                t[i] = angle.cosine();
                 (half_sines[i], half_cosines[i]) = (angle.half_sine(), angle.half_cosine());
             }
             out.nodes[start..][..count].copy_from_slice(&t[..count]);
@@ -131,7 +121,7 @@ impl Phase {
             let phi = if psi < self.halfway { x } else { FRAC_PI_2 - x };
             known = (psi, phi, block.rate[LANES - 1]);
         }
-        Ok(())
+        Ok(block.zero(LANES - 1, reach))
     }
 
     /// Newton's method on every lane.
@@ -221,4 +211,13 @@ struct Block {
     cosine: Lanes,
     s: Lanes,
     rate: Lanes,
+}
+
+impl Block {
+    /// The zero in lane `i`, where `reach` is `b/ρ`.
+    #[inline(always)]
+    fn zero(&self, i: usize, reach: f64) -> Zero {
+        let spacing = self.rate[i] * self.cosine[i] * reach;
+        Zero { t: self.sine[i] * reach, s: self.s[i], spacing }
+    }
 }
