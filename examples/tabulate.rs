@@ -1,4 +1,4 @@
-//! Prints a kernel's values as CSV.
+//! Prints a kernel's values, Taylor coefficients or eigenvalues as CSV.
 //!
 //! `cargo run --release --example tabulate -- values --dim 3 --angles 0,0.5,1`
 
@@ -24,6 +24,22 @@ enum Command {
         #[arg(long, value_name = "A,B,...", required = true)]
         #[arg(value_delimiter = ',', allow_hyphen_values = true, value_parser = angle)]
         angles: Vec<f64>,
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// The coefficient of each power of the cosine, as k,value
+    Taylor {
+        /// The last power
+        #[arg(long, value_name = "K", allow_negative_numbers = true)]
+        up_to: usize,
+        #[command(flatten)]
+        subject: Subject,
+    },
+    /// The eigenvalue of each degree, as l,mu,mu_times_multiplicity,ln_mu
+    Spectrum {
+        /// The last degree
+        #[arg(long, value_name = "L", allow_negative_numbers = true)]
+        up_to: usize,
         #[command(flatten)]
         subject: Subject,
     },
@@ -54,11 +70,30 @@ fn main() -> ExitCode {
 
 /// The whole table, so that an error leaves no part of one on standard output.
 fn table(command: Command) -> Result<String> {
-    let Command::Values { angles, subject } = command;
-    let kernel = subject.build()?;
-    let mut table = String::from("theta,value\n");
-    for theta in angles {
-        writeln!(table, "{theta:?},{:?}", kernel.at_angle(theta)?)?;
+    let mut table = String::new();
+    match command {
+        Command::Values { angles, subject } => {
+            let kernel = subject.build()?;
+            writeln!(table, "theta,value")?;
+            for theta in angles {
+                writeln!(table, "{theta:?},{:?}", kernel.at_angle(theta)?)?;
+            }
+        }
+        Command::Taylor { up_to, subject } => {
+            writeln!(table, "k,value")?;
+            for (k, value) in subject.build()?.taylor(up_to)?.coefficients().iter().enumerate() {
+                writeln!(table, "{k},{value:?}")?;
+            }
+        }
+        Command::Spectrum { up_to, subject } => {
+            let spectrum = subject.build()?.spectrum(up_to)?;
+            let columns = [spectrum.eigenvalues(), spectrum.masses(), spectrum.ln_eigenvalues()];
+            writeln!(table, "l,mu,mu_times_multiplicity,ln_mu")?;
+            for l in 0..=up_to {
+                let [mu, mass, ln_mu] = columns.map(|column| column[l]);
+                writeln!(table, "{l},{mu:?},{mass:?},{ln_mu:?}")?;
+            }
+        }
     }
     Ok(table)
 }

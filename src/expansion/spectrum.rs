@@ -152,6 +152,29 @@ impl Spectrum {
         Self { errors: Some(errors), ..self }
     }
 
+    /// The spectrum of the polynomial that these degrees add up to.
+    pub(crate) fn into_finite(self) -> Self {
+        Self { remainder: 0.0, errors: None, ..self }
+    }
+
+    /// A polynomial's spectrum cut, or continued with zeros, to `degree`.
+    pub(crate) fn resized(&self, degree: usize) -> Result<Self> {
+        let resize = |values: &[f64], zero| {
+            values.iter().copied().chain(std::iter::repeat(zero)).take(degree + 1).collect()
+        };
+        Ok(Self {
+            eigenvalues: resize(&self.eigenvalues, 0.0),
+            ln_eigenvalues: resize(&self.ln_eigenvalues, f64::NEG_INFINITY),
+            remainder: self.masses().iter().skip(degree + 1).rfold(0.0, |sum, mass| sum + mass),
+            ..Self::from_masses(self.sphere(), resize(self.masses(), 0.0))?
+        })
+    }
+
+    /// The masses as a series.
+    pub(crate) fn series(&self) -> &Gegenbauer {
+        &self.masses
+    }
+
     /// Passes on a degree within the limit.
     pub(crate) fn check_degree(degree: usize) -> Result<usize> {
         count_in("the degree", degree, 0, Self::MAX_DEGREE)

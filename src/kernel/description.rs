@@ -27,6 +27,8 @@ pub enum Description {
     /// A [`Needlet`](super::Needlet) kernel, with its window's value at each degree below
     /// twice the frequency.
     Needlet { sphere: Sphere, frequency: usize, weights: Vec<f64> },
+    /// A [`Spectral`](super::Spectral) kernel, with the coefficient of each `P_l`.
+    Spectral { sphere: Sphere, masses: Vec<f64> },
 }
 
 impl fmt::Display for Description {
@@ -35,6 +37,9 @@ impl fmt::Display for Description {
             Self::RandomFeature { bias, .. } => ("random-feature", bias),
             Self::TwoLayer { bias, .. } => ("two-layer", bias),
             Self::ThreeLayer { bias, .. } => ("three-layer", bias),
+            Self::Spectral { masses, .. } => {
+                return write!(f, "spectral, degree {}", masses.len().saturating_sub(1));
+            }
             Self::Needlet { frequency, .. } => return write!(f, "needlet, frequency {frequency}"),
         };
         if *bias == Bias::NONE { f.write_str(name) } else { write!(f, "{name}, bias {bias}") }

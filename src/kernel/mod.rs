@@ -6,6 +6,7 @@
 //! | [`TwoLayer`] | `t (π − arccos t) / (2π)` | NTK paper, Eq. (5) |
 //! | [`ThreeLayer`] | the two-layer kernel at `κ(t)`, over `2d` | NTK paper, Eq. (6) |
 //! | [`Needlet`] | `Σ η(k/n) N(d, k) P_k(t) / area` | needlet paper, Eq. (2.3) |
+//! | [`Spectral`] | `Σ μ_l N(d, l) P_l(t)` for given eigenvalues | |
 //! | [`Custom`] | a closure | |
 //!
 //! `d` is the ambient dimension: points are unit vectors in ℝᵈ. The [crate's page](crate) cites
@@ -16,6 +17,7 @@ mod custom;
 mod description;
 mod needlet;
 mod relu;
+mod spectral;
 #[cfg(test)]
 mod suite;
 mod zonal;
@@ -34,6 +36,7 @@ pub use custom::Custom;
 pub use description::Description;
 pub use needlet::Needlet;
 pub use relu::{RandomFeature, ThreeLayer, TwoLayer};
+pub use spectral::Spectral;
 pub use zonal::Zonal;
 
 /// Anything that an estimator can fit with. To make one of your own, implement [`Zonal`] or use

@@ -1,14 +1,18 @@
 //! The needlet kernel, Eq. (2.3) of the needlet paper.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use super::zonal::Known;
-use super::{Description, Zonal};
+use super::{Description, Spectral, Zonal};
 use crate::error::{Error, Result, count_in};
-use crate::expansion::gegenbauer;
+use crate::expansion::wide::Wide;
+use crate::expansion::{Spectrum, Taylor};
 use crate::gram::{Facts, Profile};
 use crate::sphere::{Angle, Sphere};
+
+/// Below this, the default window is `exp(−x)` to rounding, for its exponent `x`.
+const TAIL: f64 = 1e-17;
 
 /// The needlet kernel of frequency `n`: a polynomial of degree `2n − 1` with a peak about `1/n`
 /// wide and tails that fall faster than any power.
@@ -18,7 +22,9 @@ use crate::sphere::{Angle, Sphere};
 ///
 /// # Accuracy
 /// Values are within `1e-14 K(1)` of 22-digit ones. The error is absolute, so the far tails have
-/// fewer digits.
+/// fewer digits. The eigenvalues are `η(k/n) / area`. Taylor coefficients are finite alternating
+/// sums, right relative to their largest term: the first ones, which describe the tail at a right
+/// angle, keep 12 digits at frequency 16 and fewer beyond.
 ///
 /// ```
 /// use spherical_kernels::prelude::*;
@@ -30,12 +36,9 @@ use crate::sphere::{Angle, Sphere};
 /// ```
 #[derive(Clone)]
 pub struct Needlet {
-    sphere: Sphere,
     /// The window at each degree.
     weights: Arc<[f64]>,
-    /// The coefficient of each `P_k`.
-    terms: Arc<[f64]>,
-    profile: Arc<OnceLock<Profile>>,
+    series: Spectral,
 }
 
 impl Needlet {
@@ -86,22 +89,16 @@ impl Needlet {
         let weights: Vec<f64> = places.map(|s| admissible(s, window(s))).collect::<Result<_>>()?;
         let weights = &weights[..2 * n];
 
-        // N(d, k) is a sum of two binomial coefficients, each built by its ratios.
-        let d = sphere.ambient_dim() as f64;
-        let (mut binomial, mut previous) = (sphere.area().recip(), 0.0);
-        let terms = weights.iter().zip(1..).map(|(weight, next): (_, u32)| {
-            let term = weight * (binomial + previous);
-            previous = binomial;
-            binomial *= (f64::from(next) + d - 2.0) / f64::from(next);
-            term
+        let (area, default) = (sphere.area(), is_default(weights));
+        let eigenvalues = weights.iter().enumerate().map(|(k, &weight)| {
+            let tail = default && weight < TAIL;
+            (if tail { default_tail(n, k) } else { weight.into() }) / area
         });
-        let terms: Arc<[f64]> = terms.collect();
-        // Partial sums of the Chebyshev recurrence reach the peak times the degree squared.
-        if !(terms.iter().sum::<f64>() * (8 * n * n) as f64).is_finite() {
-            let remedy = "use a lower frequency or dimension";
-            return Err(Error::Overflow { what: "the needlet kernel's peak", remedy });
-        }
-        Ok(Self { sphere, weights: weights.into(), terms, profile: Arc::default() })
+        let series = Spectrum::from_wide_eigenvalues(sphere, eigenvalues).and_then(Spectral::new);
+        let remedy = "use a lower frequency or dimension";
+        let series =
+            series.or(Err(Error::Overflow { what: "the needlet kernel's peak", remedy }))?;
+        Ok(Self { weights: weights.into(), series })
     }
 
     /// The infinitely smooth step from 1 at `s ≤ 1` to 0 at `s ≥ 2`:
@@ -126,7 +123,7 @@ impl Needlet {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn sphere(&self) -> Sphere {
-        self.sphere
+        self.series.sphere()
     }
 
     /// The frequency `n`. Convolution with the kernel reproduces the degrees up to it.
@@ -163,6 +160,17 @@ impl Needlet {
     }
 }
 
+fn is_default(weights: &[f64]) -> bool {
+    let n = (weights.len() / 2) as f64;
+    weights.iter().enumerate().all(|(k, &weight)| weight == Needlet::default_window(k as f64 / n))
+}
+
+/// The default window's tail at `k / n`, without rounding that quotient and without underflow.
+fn default_tail(n: usize, k: usize) -> Wide {
+    let (n, k) = (n as f64, k as f64);
+    Wide::from_ln(n / (k - n) - n / (2.0 * n - k))
+}
+
 /// The window's `value` at `s`, with any rounding beyond its bounds removed.
 fn admissible(s: f64, value: f64) -> Result<f64> {
     let (least, most, expected) = match s {
@@ -180,11 +188,11 @@ fn admissible(s: f64, value: f64) -> Result<f64> {
 
 impl Zonal for Needlet {
     fn value(&self, angle: Angle) -> f64 {
-        self.terms.iter().zip(gegenbauer::values(self.sphere, angle)).map(|(c, p)| c * p).sum()
+        self.series.value(angle)
     }
 
     fn domain(&self) -> Option<Sphere> {
-        Some(self.sphere)
+        Some(self.sphere())
     }
 
     fn known(&self) -> Option<&dyn Known> {
@@ -194,36 +202,37 @@ impl Zonal for Needlet {
 
 impl Known for Needlet {
     fn profile(&self) -> Profile {
-        let build = || {
-            let ends = [Angle::ZERO, Angle::STRAIGHT].map(|angle| self.value(angle));
-            Profile::chebyshev(&gegenbauer::to_chebyshev(self.sphere, &self.terms), ends)
-        };
-        self.profile.get_or_init(build).clone()
+        self.series.profile()
     }
 
     fn known_facts(&self) -> Facts {
-        let degree = self.weights.iter().rposition(|&weight| weight > 0.0).unwrap_or(0);
-        let count = self.sphere.polynomial_count(degree).ok();
-        let rank = count.and_then(|count| count.try_into().ok());
-        Facts { rank, definite: true, degree: Some(degree) }
+        self.series.known_facts()
+    }
+
+    fn known_taylor(&self, order: usize) -> Option<Result<Taylor>> {
+        self.series.known_taylor(order)
+    }
+
+    fn known_spectrum(&self, degree: usize) -> Option<Result<Spectrum>> {
+        self.series.known_spectrum(degree)
     }
 
     fn description(&self) -> Option<Description> {
-        let (sphere, frequency) = (self.sphere, self.frequency());
+        let (sphere, frequency) = (self.sphere(), self.frequency());
         Some(Description::Needlet { sphere, frequency, weights: self.weights.to_vec() })
     }
 }
 
 impl PartialEq for Needlet {
     fn eq(&self, other: &Self) -> bool {
-        (self.sphere, &self.weights) == (other.sphere, &other.weights)
+        (self.sphere(), &self.weights) == (other.sphere(), &other.weights)
     }
 }
 
 impl fmt::Debug for Needlet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Needlet");
-        fields.field("sphere", &self.sphere).field("frequency", &self.frequency());
+        fields.field("sphere", &self.sphere()).field("frequency", &self.frequency());
         fields.finish_non_exhaustive()
     }
 }

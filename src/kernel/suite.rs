@@ -44,6 +44,12 @@ fn cases(sphere: Sphere) -> Vec<Case> {
         add("", Arc::new(TwoLayer::new(sphere).with_bias(bias)), 1e-13);
         add("", Arc::new(ThreeLayer::new(sphere).with_bias(bias)), 1e-13);
     }
+    let masses: Vec<f64> = (0..200).map(|l| f64::from(l % 3) / f64::from(1 + l * l)).collect();
+    add(
+        "",
+        Arc::new(Spectral::new(Spectrum::from_masses(sphere, masses).unwrap()).unwrap()),
+        1e-11,
+    );
     for frequency in [1, 5, 32, 33, 400] {
         match Needlet::new(sphere, frequency) {
             Ok(kernel) => add("", Arc::new(kernel), 1e-11),

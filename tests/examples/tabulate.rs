@@ -1,5 +1,7 @@
 //! `tabulate` against the reference tables.
 
+use approx::assert_relative_eq;
+
 use crate::common::{Row, reference};
 use crate::run::{Folder, assert_close, last_column};
 
@@ -13,15 +15,69 @@ fn assert_matches(rows: &[Row], options: &str, tolerance: f64) {
     assert_close(&last_column(&table), &expected, tolerance * expected[0]);
 }
 
+/// The options that choose the kernel of a reference row.
+fn options(row: &Row) -> String {
+    let [name, d, b] = ["kernel", "d", "b"].map(|column| row.get::<String>(column));
+    let kernel = match name.trim_end_matches("_biased") {
+        "rf" => "random-feature".to_owned(),
+        layers => format!("{layers}-layer"),
+    };
+    format!("--kernel {kernel} --dim {d} --bias {b}")
+}
+
+/// The numbers of a table, whose header must be `header`.
+fn cells(arguments: &str, header: &str) -> Vec<Vec<f64>> {
+    let table = Folder::new().run(&format!("tabulate {arguments}"));
+    assert_eq!(table.lines().next(), Some(header));
+    let numbers = |line: &str| line.split(',').map(|cell| cell.parse().unwrap()).collect();
+    table.lines().skip(1).map(numbers).collect()
+}
+
+const SPECTRUM: &str = "l,mu,mu_times_multiplicity,ln_mu";
+
+#[test]
+fn series_match_the_reference() {
+    for (command, file, header) in
+        [("taylor", "taylor", "k,value"), ("spectrum", "eigenvalues", SPECTRUM)]
+    {
+        for rows in reference(file).chunk_by(|a, b| options(a) == options(b)) {
+            let table = cells(&format!("{command} {} --up-to 60", options(&rows[0])), header);
+            assert_eq!(table.len(), 61);
+            for row in rows {
+                let Some(line) = table.get(row.get::<usize>(&header[..1])) else { continue };
+                for (&found, column) in line.iter().zip(header.split(',')) {
+                    assert_relative_eq!(
+                        found,
+                        row.get(column),
+                        epsilon = 0.0,
+                        max_relative = 1e-11
+                    );
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn an_eigenvalue_below_the_range_of_numbers_keeps_its_logarithm() {
+    let table = cells("spectrum --kernel needlet --frequency 1000 --dim 3 --up-to 2000", SPECTRUM);
+    assert_eq!(table[1999][1], 0.0);
+    let exact = 1000.0 / 999.0 - 1000.0 - (4.0 * std::f64::consts::PI).ln();
+    assert_relative_eq!(table[1999][3], exact, max_relative = 1e-15);
+    assert_eq!(table[2000], [2000.0, 0.0, 0.0, f64::NEG_INFINITY]);
+}
+
+#[test]
+fn a_series_past_its_limit_is_refused() {
+    for command in ["taylor", "spectrum"] {
+        Folder::new().refuses(&format!("tabulate {command} --dim 3 --up-to 1000000000"), "at most");
+    }
+}
+
 #[test]
 fn network_kernels_match_the_reference() {
     for rows in reference("kernel_angle").chunk_by(|_, next| next.get::<f64>("theta") > 0.0) {
-        let [name, d, b] = ["kernel", "d", "b"].map(|column| rows[0].get::<String>(column));
-        let kernel = match name.trim_end_matches("_biased") {
-            "rf" => "random-feature".to_owned(),
-            layers => format!("{layers}-layer"),
-        };
-        assert_matches(rows, &format!("--kernel {kernel} --dim {d} --bias {b}"), 1e-14);
+        assert_matches(rows, &options(&rows[0]), 1e-14);
     }
 }
 

@@ -19,3 +19,10 @@ fn own_kernel_fits_with_two_kernels_and_is_refused_the_third() {
     assert_close(&last_numbers(&text), &[0.498796, 0.5], 5e-5);
     assert!(text.contains("not positive definite"));
 }
+
+#[test]
+fn spectra_shows_the_degrees_that_each_kernel_lacks() {
+    let folder = Folder::new();
+    assert_eq!(last_numbers(&folder.run("spectra")), [49.0, 49.0, 0.0, 0.0, 69.0, 0.0]);
+    assert_eq!(folder.picture("spectra.png").0, 1200);
+}

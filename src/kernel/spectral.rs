@@ -1,0 +1,141 @@
+//! The kernel that has a given spectrum.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use super::zonal::Known;
+use super::{Description, Zonal};
+use crate::error::{Error, Result};
+use crate::expansion::{Spectrum, Taylor, gegenbauer};
+use crate::gram::{Facts, Profile};
+use crate::sphere::{Angle, Sphere};
+
+/// The polynomial kernel `K(t) = Σ μ_l N(d, l) P_l(t)` with the eigenvalues of a [`Spectrum`].
+///
+/// It is positive definite if none of them is negative. Matrices sum it on vectors, in time
+/// proportional to the degree.
+///
+/// # Accuracy
+/// Entries are within `1e-11 Σ |β_l|`, which is `1e-11 K(1)` for a positive definite kernel.
+///
+/// ```
+/// # use spherical_kernels::prelude::*;
+/// // The heat kernel at time 0.05.
+/// let heat: Vec<f64> = (0..30).map(|l| (-0.05 * f64::from(l * (l + 1))).exp()).collect();
+/// let kernel = Spectral::new(Spectrum::from_eigenvalues(Sphere::S2, heat)?)?;
+/// let gram = kernel.gram(&Points::fibonacci(1000)?)?;
+/// assert!((gram.mean().unwrap() - 1.0).abs() < 1e-4);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Spectral {
+    spectrum: Arc<Spectrum>,
+    profile: Arc<OnceLock<Profile>>,
+}
+
+impl Spectral {
+    /// The kernel with these eigenvalues and no others: the spectrum's remainder is dropped.
+    ///
+    /// # Errors
+    /// [`Error::Overflow`] if the masses are too near the end of `f64` to be summed.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let kernel = Spectral::new(Spectrum::from_masses(Sphere::S2, [1.0, 2.0])?)?;
+    /// assert_eq!(kernel.at_cosine(0.25)?, 1.5);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn new(spectrum: Spectrum) -> Result<Self> {
+        // Partial sums of the Chebyshev recurrence reach the peak times the degree squared.
+        let peak: f64 = spectrum.masses().iter().map(|mass| mass.abs()).sum();
+        if !(2.0 * peak * (spectrum.masses().len() as f64).powi(2)).is_finite() {
+            let remedy = "scale the spectrum down";
+            return Err(Error::Overflow { what: "the kernel's peak", remedy });
+        }
+        Ok(Self { spectrum: spectrum.into_finite().into(), profile: Arc::default() })
+    }
+
+    /// The sphere of its inputs.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Spectral::new(Spectrum::from_masses(Sphere::S1, [1.0])?)?.sphere(), Sphere::S1);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn sphere(&self) -> Sphere {
+        self.spectrum.sphere()
+    }
+
+    /// The last degree of its spectrum.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(Spectral::new(Spectrum::from_masses(Sphere::S2, [1.0; 4])?)?.degree(), 3);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn degree(&self) -> usize {
+        self.spectrum.degree()
+    }
+}
+
+impl Zonal for Spectral {
+    fn value(&self, angle: Angle) -> f64 {
+        self.spectrum.value(angle)
+    }
+
+    fn domain(&self) -> Option<Sphere> {
+        Some(self.sphere())
+    }
+
+    fn known(&self) -> Option<&dyn Known> {
+        Some(self)
+    }
+}
+
+impl Known for Spectral {
+    fn profile(&self) -> Profile {
+        let build = || {
+            let ends = [Angle::ZERO, Angle::STRAIGHT].map(|angle| self.value(angle));
+            let terms = gegenbauer::to_chebyshev(self.sphere(), self.spectrum.masses());
+            Profile::chebyshev(&terms, ends)
+        };
+        self.profile.get_or_init(build).clone()
+    }
+
+    fn known_facts(&self) -> Facts {
+        let masses = self.spectrum.masses();
+        let mut present = (0..masses.len()).filter(|&l| masses[l] != 0.0);
+        let degree = present.clone().next_back().unwrap_or(0);
+        let rank = present.try_fold(0_usize, |rank, l| {
+            rank.checked_add(self.sphere().multiplicity(l).ok()?.try_into().ok()?)
+        });
+        Facts { rank, definite: masses.iter().all(|&mass| mass >= 0.0), degree: Some(degree) }
+    }
+
+    fn known_taylor(&self, order: usize) -> Option<Result<Taylor>> {
+        Some(self.spectrum.series().taylor_to(order))
+    }
+
+    fn known_spectrum(&self, degree: usize) -> Option<Result<Spectrum>> {
+        Some(self.spectrum.resized(degree))
+    }
+
+    fn description(&self) -> Option<Description> {
+        let masses = self.spectrum.masses().to_vec();
+        Some(Description::Spectral { sphere: self.sphere(), masses })
+    }
+}
+
+impl PartialEq for Spectral {
+    fn eq(&self, other: &Self) -> bool {
+        self.spectrum.series() == other.spectrum.series()
+    }
+}
+
+impl fmt::Debug for Spectral {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Spectral");
+        fields.field("sphere", &self.sphere()).field("degree", &self.degree());
+        fields.finish_non_exhaustive()
+    }
+}
