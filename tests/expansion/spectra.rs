@@ -44,7 +44,10 @@ fn quadrature_stays_within_its_estimate_on_the_reference() {
             let l: usize = row.get("l");
             let error = found.errors().unwrap()[l];
             assert!((found.eigenvalues()[l] - row.get::<f64>("mu")).abs() <= error, "{row:?}");
-            assert!(error <= 1e-13 * peak / found.multiplicities()[l].sqrt() + 1e-300, "{row:?}");
+            assert!(
+                error <= 1e-13 * peak * (-0.5 * found.ln_multiplicities()[l]).exp() + 1e-300,
+                "{row:?}"
+            );
         }
         assert!(found.masses().iter().all(|&mass| mass >= 0.0) && found.remainder() >= 0.0);
     }
