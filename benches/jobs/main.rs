@@ -6,6 +6,7 @@
 mod case;
 mod cli;
 mod data;
+mod expansions;
 mod fits;
 mod matrices;
 mod reference;
@@ -64,11 +65,31 @@ const JOBS: &[Job] = &[
         sizes: &[("n", Count(1_000_000)), ("d", Count(3))],
         run: sampling::sample,
     },
+    Job {
+        name: "taylor",
+        about: "The Taylor coefficients of the three-layer kernel",
+        sizes: &[("order", Count(10_000)), ("bias", Real(0.0))],
+        run: expansions::taylor,
+    },
+    Job {
+        name: "spectrum",
+        about: "The eigenvalues of the three-layer kernel",
+        sizes: &[("degree", Count(1000)), ("d", Count(3)), ("bias", Real(0.0))],
+        run: expansions::spectrum,
+    },
 ];
 
 /// What runs when no job is named.
-const SHORT_SET: &[&str] =
-    &["gram", "closure", "matvec --n 10000", "needlet_gram", "ridge --n 200", "sample"];
+const SHORT_SET: &[&str] = &[
+    "gram",
+    "closure",
+    "matvec --n 10000",
+    "needlet_gram",
+    "ridge --n 200",
+    "taylor",
+    "spectrum",
+    "sample",
+];
 
 fn run(arguments: Vec<String>) -> Result<()> {
     if arguments.is_empty() {

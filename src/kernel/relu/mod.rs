@@ -172,6 +172,9 @@ relu_kernel! {
     ///
     /// # Accuracy
     /// Values are within `1e-15 K(1)` of 22-digit ones at angles that crowd both ends.
+    /// [`taylor`](Zonal::taylor) and [`spectrum`](Zonal::spectrum) are as accurate as those of
+    /// [`ThreeLayer`], in linear time. Odd terms from the third on are exactly zero without a bias,
+    /// and keep their digits with a small one.
     ///
     /// ```
     /// use spherical_kernels::prelude::*;
@@ -192,6 +195,9 @@ relu_kernel! {
     ///
     /// # Accuracy
     /// Values are within `1e-15 K(1)` of 22-digit ones at angles that crowd both ends.
+    /// [`taylor`](Zonal::taylor) and [`spectrum`](Zonal::spectrum) are as accurate as those of
+    /// [`ThreeLayer`], in linear time. Odd terms from the third on are exactly zero without a bias,
+    /// and keep their digits with a small one.
     ///
     /// ```
     /// use spherical_kernels::prelude::*;
@@ -212,6 +218,9 @@ relu_kernel! {
     ///
     /// # Accuracy
     /// Values are within `1e-15 K(1)` of 22-digit ones at angles that crowd both ends.
+    /// With any bias, [`taylor`](Zonal::taylor) has a relative error below `1e-12` up to order 1,000
+    /// and `1e-11` up to 10,000. That of the masses of [`spectrum`](Zonal::spectrum) is below `1e-12`
+    /// in tables that reach degree 2,001 and ℝ⁵⁰⁰⁰. Both take quadratic time.
     ///
     /// ```
     /// use spherical_kernels::prelude::*;
