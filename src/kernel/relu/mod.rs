@@ -15,6 +15,7 @@ use crate::expansion::{Spectrum, Taylor};
 use crate::gram::{Facts, Profile};
 use crate::sphere::{Angle, Sphere};
 use layer::Layer;
+use spectra::Shape;
 
 /// `π − θ`.
 pub(super) fn supplement(angle: Angle) -> f64 {
@@ -65,7 +66,7 @@ fn taylor(
 /// Declares a kernel whose value is `$shape` of the lifted angle, over `$divisor` of the lifted
 /// dimension. `$series` and `$spectrum` expand the shape.
 macro_rules! relu_kernel {
-    ($(#[$doc:meta])* $name:ident = $shape:ident / $divisor:expr, $series:expr, $spectrum:expr) => {
+    ($(#[$doc:meta])* $name:ident = $shape:ident / $divisor:expr, $series:expr, $($spectrum:tt)+) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct $name {
@@ -154,7 +155,7 @@ macro_rules! relu_kernel {
 
             fn known_spectrum(&self, degree: usize) -> Option<Result<Spectrum>> {
                 let spectrum = Spectrum::check_degree(degree)
-                    .and_then(|degree| $spectrum(self.sphere, self.bias, degree, self.divisor()));
+                    .and_then(|degree| $($spectrum)+(self.sphere, self.bias, degree, self.divisor()));
                 Some(spectrum.and_then(|spectrum| spectrum.with_total(self.value(Angle::ZERO))))
             }
 
@@ -183,7 +184,7 @@ relu_kernel! {
     /// approx::assert_ulps_eq!(k, 1.0 / (6.0 * std::f64::consts::PI));
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
-    RandomFeature = kappa / |d: f64| 2.0 * d, Layer::kappa, spectra::random_feature
+    RandomFeature = kappa / |d: f64| 2.0 * d, Layer::kappa, Shape::Kappa.spectrum
 }
 
 relu_kernel! {
@@ -206,7 +207,7 @@ relu_kernel! {
     /// approx::assert_ulps_eq!(kernel.at_cosine(0.3)? - kernel.at_cosine(-0.3)?, 0.15);
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
-    TwoLayer = two_layer / |_: f64| 1.0, Layer::two_layer, spectra::two_layer
+    TwoLayer = two_layer / |_: f64| 1.0, Layer::two_layer, Shape::TwoLayer.spectrum
 }
 
 relu_kernel! {

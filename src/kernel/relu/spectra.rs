@@ -62,29 +62,9 @@ pub(super) fn three_layer(
     scaled(sphere, masses(&Deep { sphere, bias }, sphere, degree)?, divisor)
 }
 
-/// The spectrum of `κ` over `divisor`.
-pub(super) fn random_feature(
-    sphere: Sphere,
-    bias: Bias,
-    degree: usize,
-    divisor: f64,
-) -> Result<Spectrum> {
-    Shape::Kappa.spectrum(sphere, bias, degree, divisor)
-}
-
-/// The spectrum of the two-layer kernel over `divisor`.
-pub(super) fn two_layer(
-    sphere: Sphere,
-    bias: Bias,
-    degree: usize,
-    divisor: f64,
-) -> Result<Spectrum> {
-    Shape::TwoLayer.spectrum(sphere, bias, degree, divisor)
-}
-
 /// A function of the lifted cosine `z` that is even but for a multiple of `z`.
 #[derive(Clone, Copy)]
-enum Shape {
+pub(super) enum Shape {
     Kappa,
     TwoLayer,
 }
@@ -110,7 +90,13 @@ impl Shape {
     }
 
     /// The spectrum of the lifted shape over `divisor`.
-    fn spectrum(self, sphere: Sphere, bias: Bias, degree: usize, divisor: f64) -> Result<Spectrum> {
+    pub fn spectrum(
+        self,
+        sphere: Sphere,
+        bias: Bias,
+        degree: usize,
+        divisor: f64,
+    ) -> Result<Spectrum> {
         let at = |bias| masses(&Shallow { shape: self, sphere, bias }, sphere, degree);
         let b = bias.on(sphere);
         if b == 0.0 || b >= TINY[1] {
