@@ -182,6 +182,15 @@ pub enum Error {
         /// The tolerance.
         wanted: f64,
     },
+    /// A function lies outside a kernel's learnable set.
+    #[error(
+        "the function has parts in the degrees {degrees:?}, where the kernel's eigenvalues vanish; \
+         `LearnableSet::projection` removes them"
+    )]
+    Unlearnable {
+        /// The degrees at fault, in rising order.
+        degrees: Vec<usize>,
+    },
     /// The request does not apply to this kernel, model or sphere.
     #[error("{what}; {remedy}")]
     Unsupported {

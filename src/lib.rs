@@ -13,6 +13,7 @@
 //! ```
 //!
 //! Start from [`sphere`] for points, [`kernel`] for kernels and [`solve`] for fits.
+//! [`theory`] has the papers' bounds and learnable sets.
 //!
 //! # Conventions
 //! - Rows are points. Input is any `ndarray` layout of any float type, and results are `f64`.
@@ -36,6 +37,7 @@ mod neighbours;
 mod parallel;
 pub mod solve;
 pub mod sphere;
+pub mod theory;
 mod values;
 
 pub use error::{Error, Result};
@@ -56,6 +58,7 @@ pub mod prelude {
     pub use crate::kernel::*;
     pub use crate::solve::*;
     pub use crate::sphere::*;
+    pub use crate::theory::*;
 }
 
 #[cfg(doctest)]

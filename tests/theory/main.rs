@@ -1,0 +1,8 @@
+//! Bounds, learnable sets and rates through the public API.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod bound;
+mod learnable;
+mod rate;
