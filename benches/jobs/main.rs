@@ -9,6 +9,7 @@ mod data;
 mod expansions;
 mod fits;
 mod matrices;
+mod quadrature;
 mod reference;
 mod sampling;
 
@@ -52,6 +53,12 @@ const JOBS: &[Job] = &[
         about: "The full matrix of the needlet kernel on S^2",
         sizes: &[("n", Count(4000)), ("order", Count(16))],
         run: matrices::needlet_gram,
+    },
+    Job {
+        name: "quadrature",
+        about: "A Gauss-Gegenbauer rule",
+        sizes: &[("n", Count(1000)), ("d", Count(3))],
+        run: quadrature::quadrature,
     },
     Job {
         name: "ridge",

@@ -21,6 +21,7 @@ const COSINE_EXCESS: f64 = 32.0 * f64::EPSILON;
 /// # Ok::<(), spherical_kernels::Error>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(C)] // `GaussRule` keeps angles in a buffer of numbers.
 pub struct Angle {
     half_sine: f64,
     half_cosine: f64,

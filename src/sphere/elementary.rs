@@ -20,7 +20,7 @@ const fn alternating_series(first: u32) -> [f64; 8] {
 }
 
 #[inline(always)]
-pub(super) fn polynomial<const N: usize>(coefficients: [f64; N], x: f64) -> f64 {
+pub(crate) fn polynomial<const N: usize>(coefficients: [f64; N], x: f64) -> f64 {
     let mut sum = coefficients[N - 1];
     for k in (0..N - 1).rev() {
         sum = sum * x + coefficients[k];

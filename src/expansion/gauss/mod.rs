@@ -8,6 +8,7 @@ mod march;
 mod phase;
 
 use std::f64::consts::PI;
+use std::{fmt, slice};
 
 use crate::error::{Error, Result, count_in};
 use crate::memory::Purpose;
@@ -19,6 +20,10 @@ use phase::Phase;
 /// The nodes at each end that are too near the turning point for the asymptotic series.
 const OUTER: usize = 20;
 
+/// A cosine, a weight, its logarithm and an angle.
+const NUMBERS_PER_NODE: usize = 6;
+const _: () = assert!(size_of::<Angle>() == size_of::<[f64; 3]>());
+
 /// The nodes of one task.
 const TASK: usize = 1024;
 
@@ -29,8 +34,9 @@ const TASK: usize = 1024;
 /// Gauss–Chebyshev rule on [`Sphere::S1`], and Gauss–Legendre with halved weights on [`Sphere::S2`].
 ///
 /// # Accuracy
-/// Nodes and angles are within 4e-15, relative. Weights are within 1e-12, relative, until they
-/// underflow, and their logarithms within `4e-15 (10 + |ln w|)` everywhere.
+/// Nodes are within 2e-15, relative. So are angles, measured from the nearer end, except that the
+/// outermost twenty are within 3e-14. Weights are within 1e-12, relative, until they underflow,
+/// and their logarithms within `4e-15 (10 + |ln w|)` everywhere.
 ///
 /// ```
 /// use spherical_kernels::{Sphere, expansion::GaussRule};
@@ -40,12 +46,11 @@ const TASK: usize = 1024;
 /// approx::assert_relative_eq!(variance, 1.0 / 784.0, max_relative = 1e-14);
 /// # Ok::<(), spherical_kernels::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct GaussRule {
-    nodes: Vec<f64>,
-    angles: Vec<Angle>,
-    weights: Vec<f64>,
-    ln_weights: Vec<f64>,
+    /// The nodes, the weights, their logarithms and the angles. Fresh pages cost more than the
+    /// arithmetic, and one block takes the fewest.
+    numbers: Vec<f64>,
 }
 
 impl GaussRule {
@@ -73,13 +78,8 @@ impl GaussRule {
     pub fn new(sphere: Sphere, n: usize) -> Result<Self> {
         let n = count_in("the number of nodes", n, 1, Self::MAX_NODES)?;
         let purpose = Purpose { what: "the Gauss rule", remedy: "use fewer nodes" };
-        purpose.check(n, 6, None)?;
-        let mut rule = Self {
-            nodes: purpose.zeros(n, 1)?,
-            angles: vec![Angle::ZERO; n],
-            weights: purpose.zeros(n, 1)?,
-            ln_weights: purpose.zeros(n, 1)?,
-        };
+        let mut numbers = purpose.zeros(n, NUMBERS_PER_NODE)?;
+        let rule = Columns::of(&mut numbers);
         let equation = Equation::new(sphere, n);
         let inner = n / 2..(n / 2).max(n.saturating_sub(OUTER));
         let mut walker = if inner.is_empty() {
@@ -93,7 +93,7 @@ impl GaussRule {
                 .zip(rule.ln_weights[inner.clone()].chunks_mut(TASK));
             parallel::try_for_each(
                 tasks.zip(&mut ends).enumerate(),
-                15.0 * inner.len() as f64,
+                10.0 * inner.len() as f64,
                 || (),
                 |(), (task, ((((nodes, angles), weights), ln_weights), end))| {
                     *end =
@@ -108,21 +108,19 @@ impl GaussRule {
                 equation.node(walker.advance()?);
             rule.nodes[i] = rule.angles[i].cosine();
         }
-        mirror(&mut rule.nodes, |t| -t);
-        mirror(&mut rule.angles, |a| {
-            Angle::from_parts(a.half_cosine(), a.half_sine(), -a.cosine())
-        });
-        mirror(&mut rule.weights, |w| w);
-        mirror(&mut rule.ln_weights, |w| w);
+        mirror(rule.nodes, |t| -t);
+        mirror(rule.angles, |a| Angle::from_parts(a.half_cosine(), a.half_sine(), -a.cosine()));
+        mirror(rule.weights, |w| w);
+        mirror(rule.ln_weights, |w| w);
         if inner.is_empty() {
             // A walk from the equator knows the solution only up to a factor.
             let total: f64 = rule.weights.iter().sum();
-            for (weight, ln_weight) in rule.weights.iter_mut().zip(&mut rule.ln_weights) {
+            for (weight, ln_weight) in rule.weights.iter_mut().zip(rule.ln_weights) {
                 *weight /= total;
                 *ln_weight = weight.ln();
             }
         }
-        Ok(rule)
+        Ok(Self { numbers })
     }
 
     /// The number of nodes.
@@ -135,7 +133,7 @@ impl GaussRule {
     /// ```
     #[expect(clippy::len_without_is_empty, reason = "a rule is never empty")]
     pub fn len(&self) -> usize {
-        self.nodes.len()
+        self.numbers.len() / NUMBERS_PER_NODE
     }
 
     /// The cosines `tᵢ`, ascending and symmetric about 0.
@@ -147,7 +145,7 @@ impl GaussRule {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn nodes(&self) -> &[f64] {
-        &self.nodes
+        &self.numbers[..self.len()]
     }
 
     /// The nodes as angles, from near π down to near 0. They keep their digits at both ends.
@@ -160,7 +158,9 @@ impl GaussRule {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn angles(&self) -> &[Angle] {
-        &self.angles
+        let rest = &self.numbers[3 * self.len()..];
+        // SAFETY: an `Angle` is three `f64` in C layout, and the slice stays within `rest`.
+        unsafe { slice::from_raw_parts(rest.as_ptr().cast(), rest.len() / 3) }
     }
 
     /// The weights `wᵢ`, which sum to 1. In high dimension the outer ones underflow to 0.
@@ -172,7 +172,7 @@ impl GaussRule {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn weights(&self) -> &[f64] {
-        &self.weights
+        &self.numbers[self.len()..2 * self.len()]
     }
 
     /// The natural logarithms of the weights, always finite.
@@ -186,7 +186,7 @@ impl GaussRule {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn ln_weights(&self) -> &[f64] {
-        &self.ln_weights
+        &self.numbers[2 * self.len()..3 * self.len()]
     }
 
     /// `Σ wᵢ f(θᵢ)`: the mean of `f` over the sphere, with θ the angle from any fixed point.
@@ -204,7 +204,7 @@ impl GaussRule {
     /// ```
     pub fn mean(&self, f: impl Fn(Angle) -> f64) -> Result<f64> {
         let (mut sum, mut lost) = (0.0, 0.0);
-        for (&angle, weight) in self.angles.iter().zip(&self.weights) {
+        for (&angle, weight) in self.angles().iter().zip(self.weights()) {
             let value = f(angle);
             if !value.is_finite() {
                 let at = angle.radians();
@@ -218,6 +218,14 @@ impl GaussRule {
         }
         let overflow = Error::Overflow { what: "the mean", remedy: "scale the function down" };
         Some(sum + lost).filter(|mean| mean.is_finite()).ok_or(overflow)
+    }
+}
+
+impl fmt::Debug for GaussRule {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("GaussRule");
+        fields.field("nodes", &self.nodes()).field("weights", &self.weights());
+        fields.finish_non_exhaustive()
     }
 }
 
@@ -235,6 +243,18 @@ struct Columns<'a> {
     angles: &'a mut [Angle],
     weights: &'a mut [f64],
     ln_weights: &'a mut [f64],
+}
+
+impl<'a> Columns<'a> {
+    fn of(numbers: &'a mut [f64]) -> Self {
+        let n = numbers.len() / NUMBERS_PER_NODE;
+        let (nodes, rest) = numbers.split_at_mut(n);
+        let (weights, rest) = rest.split_at_mut(n);
+        let (ln_weights, rest) = rest.split_at_mut(n);
+        // SAFETY: an `Angle` is three `f64` in C layout, and the slice stays within `rest`.
+        let angles = unsafe { slice::from_raw_parts_mut(rest.as_mut_ptr().cast(), rest.len() / 3) };
+        Self { nodes, angles, weights, ln_weights }
+    }
 }
 
 /// A zero of `U` at `t ≥ 0`.

@@ -6,14 +6,14 @@
 //!
 //! holds uniformly in `a`, with an error that depends on how many nodes lie farther out.
 
-use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI};
+use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2, FRAC_PI_4, PI, TAU};
 
 use fearless_simd::{Level, dispatch};
 
 use super::{Columns, Equation, Zero};
 use crate::error::{Error, Result};
 use crate::sphere::Angle;
-use crate::sphere::elementary::{atan_of_ratio, sin_cos_near_zero};
+use crate::sphere::elementary::{atan_of_ratio, polynomial, sin_cos_near_zero};
 
 /// The terms of each series.
 const TERMS: usize = 25;
@@ -86,16 +86,17 @@ impl Phase {
         let Equation { odd, n, a, rho, b2, .. } = self.equation;
         let (len, offset) = (out.nodes.len(), if odd { 0.0 } else { 0.5 });
         let quarter_turn = 0.5 * (n + 0.5 + a - a.abs());
-        // ψ, φ and dφ/dψ at the latest node. As ψ is concave, no tangent overshoots.
-        let mut known = (0.0, 0.0, rho / b2);
+        // ψ at the latest node, and φ near it as a parabola. Its curvature only grows farther
+        // out, so no guess overshoots towards the turning point.
+        let mut known = (0.0, [0.0, rho / b2, 0.0]);
         let (mut block, reach) = (Block::default(), b2.sqrt() / rho);
         for start in (0..len).step_by(LANES) {
             let count = LANES.min(len - start);
-            let mut psi = 0.0;
+            let (lowest, highest) = ((first + start) as f64 + offset, count as i32 - 1);
             for i in 0..LANES {
-                let index = (first + start + i.min(count - 1)) as f64 + offset;
-                psi = PI * index;
-                let phi = known.1 + (psi - known.0) * known.2;
+                let index = lowest + f64::from(highest.min(i as i32));
+                let psi = PI * index;
+                let phi = polynomial(known.1, psi - known.0);
                 (block.sign[i], block.x[i], block.target[i]) = if psi < self.halfway {
                     (1.0, phi, psi)
                 } else {
@@ -117,9 +118,10 @@ impl Phase {
             for (i, angle) in out.angles[start..][..count].iter_mut().enumerate() {
                 *angle = Angle::from_parts(half_sines[i], half_cosines[i], t[i]);
             }
-            let x = block.x[LANES - 1];
+            let (psi, x) = (PI * (lowest + f64::from(highest)), block.x[LANES - 1]);
             let phi = if psi < self.halfway { x } else { FRAC_PI_2 - x };
-            known = (psi, phi, block.rate[LANES - 1]);
+            let [.., before, rate] = block.rate;
+            known = (psi, [phi, rate, (rate - before) / TAU]);
         }
         Ok(block.zero(LANES - 1, reach))
     }
@@ -130,15 +132,19 @@ impl Phase {
         let Equation { a, rho, .. } = self.equation;
         let mut moving = true;
         for _ in 0..STEPS {
-            let correction = self.evaluate(block);
+            let mut correction = self.evaluate(block);
             if !moving {
                 return Ok(());
             }
             moving = false;
+            if a != 0.0 {
+                for (i, correction) in correction.iter_mut().enumerate() {
+                    *correction += bend(self.equation, block.sine[i], block.cosine[i]);
+                }
+            }
             for (i, x) in block.x.iter_mut().enumerate() {
                 let linear = block.sign[i] * (rho - a.abs()) * *x - block.target[i];
-                let bend = bend(self.equation, block.sine[i], block.cosine[i]);
-                let step = (linear + bend + correction[i]) * block.rate[i];
+                let step = (linear + correction[i]) * block.rate[i];
                 *x -= block.sign[i] * step;
                 moving |= step.is_nan() | (step.abs() > LAST_STEP * *x);
             }
@@ -151,7 +157,7 @@ impl Phase {
     #[inline(always)]
     fn evaluate(&self, block: &mut Block) -> Lanes {
         let Equation { a, rho, b2, .. } = self.equation;
-        let (mut v, mut sums) = ([0.0; LANES], [[0.0; LANES]; 2]);
+        let mut v = [0.0; LANES];
         for (i, v) in v.iter_mut().enumerate() {
             let (sine, cosine) = sin_cos_near_zero(block.x[i]);
             (block.sine[i], block.cosine[i]) =
@@ -159,14 +165,8 @@ impl Phase {
             let p2 = b2 * block.cosine[i] * block.cosine[i];
             (block.s[i], *v) = ((p2 + a * a) / (rho * rho), p2.recip());
         }
-        for term in self.terms[..self.terms_needed(v[LANES - 1])].iter().rev() {
-            for (sums, term) in sums.iter_mut().zip(term) {
-                for (sum, v) in sums.iter_mut().zip(&v) {
-                    *sum = *sum * v + term;
-                }
-            }
-        }
-        let [mut correction, slope] = sums;
+        let terms = &self.terms[..self.terms_needed(v[LANES - 1])];
+        let [mut correction, slope] = [sum_series(terms, 0, &v), sum_series(terms, 1, &v)];
         for i in 0..LANES {
             let ratio = block.s[i] * v[i];
             block.rate[i] = rho * ratio / (1.0 + ratio * slope[i]);
@@ -189,6 +189,18 @@ impl Phase {
         }
         TERMS
     }
+}
+
+/// One of the two series at each `v`.
+#[inline(always)]
+fn sum_series(terms: &[[f64; 2]], which: usize, v: &Lanes) -> Lanes {
+    let mut sums = [0.0; LANES];
+    for term in terms.iter().rev() {
+        for (sum, v) in sums.iter_mut().zip(v) {
+            *sum = *sum * v + term[which];
+        }
+    }
+    sums
 }
 
 /// `ρφ − a atan((a/ρ) tan φ) − (ρ − |a|) φ`, in a form that does not cancel at large `a`.
