@@ -92,6 +92,7 @@ const SHORT_SET: &[&str] = &[
     "closure",
     "matvec --n 10000",
     "needlet_gram",
+    "quadrature",
     "ridge --n 200",
     "taylor",
     "spectrum",
