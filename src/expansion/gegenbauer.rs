@@ -1,6 +1,5 @@
 //! Gegenbauer polynomials `P_l`, scaled to `P_l(1) = 1`, and their series.
 
-use super::convolution::trimmed;
 use super::wide::Wide;
 use super::{Taylor, checks};
 use crate::error::{Result, count_in};
@@ -122,8 +121,8 @@ impl Gegenbauer {
     /// The same polynomial in powers of `t`.
     ///
     /// # Accuracy
-    /// Each `P_l`'s coefficients keep their relative accuracy. Their signs alternate with `l`, so the
-    /// error in a series is relative to the largest term of each sum.
+    /// The sums alternate, so they are taken to 30 digits. That does not undo the rounding of the
+    /// coefficients that you give.
     ///
     /// # Errors
     /// [`Overflow`](crate::Error::Overflow) if a coefficient leaves the range of `f64`, as those of
@@ -136,34 +135,38 @@ impl Gegenbauer {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn to_taylor(&self) -> Result<Taylor> {
-        self.taylor_to(self.degree())
+        to_powers(self.sphere, self.coefficients.iter().map(|&c| c.into()), self.degree())
     }
+}
 
-    /// The powers up to `order`, which can be in range when later ones are not.
-    pub(crate) fn taylor_to(&self, order: usize) -> Result<Taylor> {
-        let shift = self.sphere.ambient_dim() as f64 - 2.0;
-        // Each term's lowest power, from P_l(0) and P_l′(0) = l P_{l−1}(0).
-        let (mut terms, mut at_zero) = ([Vec::new(), Vec::new()], Wide::from(1.0));
-        for (index, &c) in trimmed(&self.coefficients).iter().enumerate() {
-            let (l, odd) = (index as f64, index % 2 == 1);
-            if c != 0.0 {
-                terms[index % 2].push((l, at_zero * c * if odd { l } else { 1.0 }));
-            }
-            if odd {
-                at_zero = at_zero * -l / (l + shift);
-            }
+/// `Σ coefficients[l] P_l` in powers up to `order`, which can be in range when later ones are not.
+pub(crate) fn to_powers(
+    sphere: Sphere,
+    coefficients: impl IntoIterator<Item = Wide>,
+    order: usize,
+) -> Result<Taylor> {
+    let (shift, zero) = (sphere.ambient_dim() as f64 - 2.0, Wide::from(0.0));
+    // Each term's lowest power, from P_l(0) and P_l′(0) = l P_{l−1}(0).
+    let (mut terms, mut at_zero) = ([Vec::new(), Vec::new()], Wide::from(1.0));
+    for (index, c) in coefficients.into_iter().enumerate() {
+        let (l, odd) = (index as f64, index % 2 == 1);
+        if c != zero {
+            terms[index % 2].push((l, at_zero * c * if odd { l } else { 1.0 }));
         }
-        // Gegenbauer's differential equation leads from each power to the next but one.
-        Taylor::computed((0..=order).map(|index| {
-            let (k, mut sum) = (index as f64, Wide::from(0.0));
-            terms[index % 2].retain_mut(|(l, term)| {
-                sum = sum + *term;
-                *term = *term * ((k - *l) * (k + *l + shift)) / ((k + 1.0) * (k + 2.0));
-                *l > k
-            });
-            sum.value()
-        }))
+        if odd {
+            at_zero = at_zero * -l / (l + shift);
+        }
     }
+    // Gegenbauer's differential equation leads from each power to the next but one.
+    Taylor::computed((0..=order).map(|index| {
+        let (k, mut sum) = (index as f64, zero);
+        terms[index % 2].retain_mut(|(l, term)| {
+            sum = sum + *term;
+            *term = *term * ((k - *l) * (k + *l + shift)) / ((k + 1.0) * (k + 2.0));
+            *l > k
+        });
+        sum.value()
+    }))
 }
 
 /// `P_0, P_1, …` at one angle.

@@ -27,4 +27,5 @@ pub(crate) mod wide;
 pub use gauss::GaussRule;
 pub use gegenbauer::Gegenbauer;
 pub use spectrum::Spectrum;
+pub(crate) use spectrum::multiplicities;
 pub use taylor::Taylor;

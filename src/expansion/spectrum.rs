@@ -170,11 +170,6 @@ impl Spectrum {
         })
     }
 
-    /// The masses as a series.
-    pub(crate) fn series(&self) -> &Gegenbauer {
-        &self.masses
-    }
-
     /// Passes on a degree within the limit.
     pub(crate) fn check_degree(degree: usize) -> Result<usize> {
         count_in("the degree", degree, 0, Self::MAX_DEGREE)
@@ -337,7 +332,7 @@ fn exponentials(logarithms: &[f64]) -> Result<impl Iterator<Item = Wide>> {
 }
 
 /// `N(d, 0), N(d, 1), …`: sums of two binomial coefficients, each built by its ratios.
-fn multiplicities(sphere: Sphere) -> impl Iterator<Item = Wide> {
+pub(crate) fn multiplicities(sphere: Sphere) -> impl Iterator<Item = Wide> {
     let shift = sphere.ambient_dim() as f64 - 2.0;
     let (mut binomial, mut previous) = (Wide::from(1.0), Wide::from(0.0));
     (1_u32..).map(f64::from).map(move |next| {

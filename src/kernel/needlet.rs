@@ -7,7 +7,7 @@ use super::zonal::Known;
 use super::{Description, Spectral, Zonal};
 use crate::error::{Error, Result, count_in};
 use crate::expansion::wide::Wide;
-use crate::expansion::{Spectrum, Taylor};
+use crate::expansion::{Spectrum, Taylor, gegenbauer, multiplicities};
 use crate::gram::{Facts, Profile};
 use crate::sphere::{Angle, Sphere};
 
@@ -22,9 +22,9 @@ const TAIL: f64 = 1e-17;
 ///
 /// # Accuracy
 /// Values are within `1e-14 K(1)` of 22-digit ones. The error is absolute, so the far tails have
-/// fewer digits. The eigenvalues are `η(k/n) / area`. Taylor coefficients are finite alternating
-/// sums, right relative to their largest term: the first ones, which describe the tail at a right
-/// angle, keep 12 digits at frequency 16 and fewer beyond.
+/// fewer digits. The eigenvalues are `η(k/n) / area`. Taylor coefficients are alternating sums,
+/// taken to 30 digits. With the default window they keep 14 up to frequency 100. The first ones
+/// describe the tail at a right angle, and keep 12 at frequency 500 and fewer beyond.
 ///
 /// ```
 /// use spherical_kernels::prelude::*;
@@ -92,7 +92,8 @@ impl Needlet {
         let (area, default) = (sphere.area(), is_default(weights));
         let eigenvalues = weights.iter().enumerate().map(|(k, &weight)| {
             let tail = default && weight < TAIL;
-            (if tail { default_tail(n, k) } else { weight.into() }) / area
+            (if tail { Wide::from_ln(-default_exponent(n, k).value()) } else { weight.into() })
+                / area
         });
         let series = Spectrum::from_wide_eigenvalues(sphere, eigenvalues).and_then(Spectral::new);
         let remedy = "use a lower frequency or dimension";
@@ -165,10 +166,10 @@ fn is_default(weights: &[f64]) -> bool {
     weights.iter().enumerate().all(|(k, &weight)| weight == Needlet::default_window(k as f64 / n))
 }
 
-/// The default window's tail at `k / n`, without rounding that quotient and without underflow.
-fn default_tail(n: usize, k: usize) -> Wide {
+/// The `x` for which the default window is `1 / (1 + exp(x))` at `k / n`, for `n < k < 2n`.
+fn default_exponent(n: usize, k: usize) -> Wide {
     let (n, k) = (n as f64, k as f64);
-    Wide::from_ln(n / (k - n) - n / (2.0 * n - k))
+    Wide::from(n * (2.0 * k - 3.0 * n)) / ((2.0 * n - k) * (k - n))
 }
 
 /// The window's `value` at `s`, with any rounding beyond its bounds removed.
@@ -210,7 +211,20 @@ impl Known for Needlet {
     }
 
     fn known_taylor(&self, order: usize) -> Option<Result<Taylor>> {
-        self.series.known_taylor(order)
+        // The sums cancel as far as the kernel has fallen at a right angle, so a rounded window
+        // would not do.
+        let (sphere, n, default) = (self.sphere(), self.frequency(), is_default(&self.weights));
+        let (one, area) = (Wide::from(1.0), sphere.area());
+        let window = self.weights.iter().enumerate().map(|(k, &weight)| {
+            if default && k > n {
+                one / (one + default_exponent(n, k).exp())
+            } else {
+                weight.into()
+            }
+        });
+        let masses =
+            window.zip(multiplicities(sphere)).map(|(weight, count)| weight * count / area);
+        Some(gegenbauer::to_powers(sphere, masses, order))
     }
 
     fn known_spectrum(&self, degree: usize) -> Option<Result<Spectrum>> {

@@ -113,7 +113,8 @@ impl Known for Spectral {
     }
 
     fn known_taylor(&self, order: usize) -> Option<Result<Taylor>> {
-        Some(self.spectrum.series().taylor_to(order))
+        let masses = self.spectrum.masses().iter().map(|&mass| mass.into());
+        Some(gegenbauer::to_powers(self.sphere(), masses, order))
     }
 
     fn known_spectrum(&self, degree: usize) -> Option<Result<Spectrum>> {
@@ -128,7 +129,7 @@ impl Known for Spectral {
 
 impl PartialEq for Spectral {
     fn eq(&self, other: &Self) -> bool {
-        self.spectrum.series() == other.spectrum.series()
+        (self.sphere(), self.spectrum.masses()) == (other.sphere(), other.spectrum.masses())
     }
 }
 

@@ -113,7 +113,7 @@ pub trait Zonal: Send + Sync {
     /// The eigenvalues of the degrees `0..=degree` on the kernel's [`domain`](Self::domain).
     ///
     /// # Accuracy
-    /// The paper's kernels keep their relative accuracy at every degree. Your own is integrated
+    /// The papers' kernels keep their relative accuracy at every degree. Your own is integrated
     /// adaptively in the angle, which copes with corners, kinks and narrow peaks at either end. Its
     /// [`errors`](Spectrum::errors) are absolute, about `1e-14 ‖K‖ / √N(d, l)` for the root mean square
     /// `‖K‖`. An eigenvalue smaller than its error is given as zero, and its mass is left in the

@@ -127,6 +127,9 @@ fn a_needlet_has_a_finite_taylor_series() {
     let series = Needlet::new(Sphere::S2, 2).unwrap().taylor(5).unwrap();
     let exact = [-1.5, -2.25, 7.5, 8.75, 0.0, 0.0].map(|c| c / (4.0 * PI));
     assert_digits(series.coefficients(), &exact, 1e-15);
+    // These sums cancel seven digits. The values are from 80-digit arithmetic.
+    let series = Needlet::new(Sphere::S2, 64).unwrap().taylor(1).unwrap();
+    assert_digits(series.coefficients(), &[-2.4076327347631217e-6, -4.5479254375464e-4], 1e-15);
     let sharp = Needlet::new(Sphere::S2, 1000).unwrap();
     assert!(sharp.taylor(20).is_ok() && matches!(sharp.taylor(1999), Err(Error::Overflow { .. })));
 }
