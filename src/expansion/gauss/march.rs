@@ -45,11 +45,19 @@ impl Walker {
         Self { equation, t: 0.0, gap: 1.0, value, slope }
     }
 
-    /// Starts just past `zero`.
-    pub fn at_zero(equation: Equation, Zero { t, s, spacing }: Zero) -> Self {
-        let gap = s / (1.0 + t);
-        let (t, gap) = if t < 0.5 { (t, 1.0 - t) } else { (1.0 - gap, gap) };
-        Self { equation, t, gap, value: 0.0, slope: spacing.sqrt().recip() }
+    /// Starts just past a zero, at which `b² − ρ²t²` is `p2`.
+    pub fn at_zero(equation: Equation, (Zero { t, s, spacing }, p2): (Zero, f64)) -> Self {
+        let (Equation { rho, b2, .. }, slope) = (equation, spacing.sqrt().recip());
+        if t > 0.9 {
+            let gap = s / (1.0 + t);
+            return Self { equation, t: 1.0 - gap, gap, value: 0.0, slope };
+        }
+        // Towards the turning point `p2` places the zero better than the rounded `t` does, and
+        // in high dimension a weight magnifies the difference a thousandfold.
+        let scaled = rho * t;
+        let here = scaled.mul_add(-scaled, b2) - 2.0 * scaled * rho.mul_add(t, -scaled);
+        let past = if p2 < 0.5 * b2 { (p2 - here) / (2.0 * rho * scaled) } else { 0.0 };
+        Self { equation, t, gap: 1.0 - t, value: slope * past, slope }
     }
 
     /// Moves to the next zero.

@@ -86,7 +86,7 @@ impl GaussRule {
             march::Walker::at_equator(equation)
         } else {
             let phase = Phase::new(equation);
-            let mut ends = vec![Zero::default(); inner.len().div_ceil(TASK)];
+            let mut ends = vec![(Zero::default(), 0.0); inner.len().div_ceil(TASK)];
             let tasks = (rule.nodes[inner.clone()].chunks_mut(TASK))
                 .zip(rule.angles[inner.clone()].chunks_mut(TASK))
                 .zip(rule.weights[inner.clone()].chunks_mut(TASK))

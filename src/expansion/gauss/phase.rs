@@ -76,13 +76,13 @@ impl Phase {
     }
 
     /// Fills `out` with nodes, starting `first` places above the lowest one that is not negative.
-    /// Gives the last of them.
-    pub fn fill(&self, first: usize, out: Columns<'_>) -> Result<Zero> {
+    /// Gives the last of them, with its `p²`.
+    pub fn fill(&self, first: usize, out: Columns<'_>) -> Result<(Zero, f64)> {
         dispatch!(Level::new(), _simd => self.fill_in_blocks(first, out))
     }
 
     #[inline(always)]
-    fn fill_in_blocks(&self, first: usize, out: Columns<'_>) -> Result<Zero> {
+    fn fill_in_blocks(&self, first: usize, out: Columns<'_>) -> Result<(Zero, f64)> {
         let Equation { odd, n, a, rho, b2, .. } = self.equation;
         let (len, offset) = (out.nodes.len(), if odd { 0.0 } else { 0.5 });
         let quarter_turn = 0.5 * (n + 0.5 + a - a.abs());
@@ -123,7 +123,7 @@ impl Phase {
             let [.., before, rate] = block.rate;
             known = (psi, [phi, rate, (rate - before) / TAU]);
         }
-        Ok(block.zero(LANES - 1, reach))
+        Ok((block.zero(LANES - 1, reach), b2 * block.cosine[LANES - 1].powi(2)))
     }
 
     /// Newton's method on every lane.
