@@ -83,8 +83,10 @@ impl Panel {
         let sizes: [f64; NODES] = from_fn(|i| even[i].abs().max(odd[i].abs()));
         for ((l, sums), values) in sums.iter_mut().enumerate().zip(values_near(sphere, self.angles))
         {
-            // The roundings of the nodes and of the recurrence add up like a random walk.
-            let rounding = f64::EPSILON * (8.0 + 4.0 * frequency(sphere, l).sqrt());
+            // The roundings of the nodes and of the recurrence add up like a random walk. In high
+            // dimension few nodes carry weight, and a cosine's rounding is large beside their spread.
+            let spread = (sphere.ambient_dim() as f64 * (l + 1) as f64).sqrt();
+            let rounding = f64::EPSILON * (8.0 + 4.0 * frequency(sphere, l).sqrt() + spread);
             let terms: [f64; NODES] = from_fn(|i| self.weights[i] * values[i]);
             sums[0] += pairwise(from_fn(|i| terms[i] * self.folded[l % 2][i]));
             sums[1] += pairwise(from_fn(|i| terms[i].abs() * (self.miss + rounding * sizes[i])));
@@ -147,7 +149,8 @@ impl<'a> Integrand<'a> {
             }
         }
         let defect: f64 = panels.iter().map(|panel| panel.defect).sum();
-        if defect <= TOLERANCE * size(&panels) {
+        // A function that is 0 at every node, such as a nugget, has no size to compare with.
+        if defect <= TOLERANCE * size(&panels) || size(&panels) == 0.0 {
             return Ok(panels);
         }
         Err(Error::NotConverged {

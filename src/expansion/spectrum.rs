@@ -227,7 +227,7 @@ impl Spectrum {
         &self.eigenvalues
     }
 
-    /// `ln |μ_l|`, which is `−∞` only at a zero.
+    /// `ln |μ_l|`, which is `−∞` only at a zero, or where quadrature can't tell `μ_l` from one.
     ///
     /// ```
     /// # use spherical_kernels::prelude::*;
@@ -275,7 +275,8 @@ impl Spectrum {
         &self.ln_multiplicities
     }
 
-    /// `K(1) − Σ β_l`, the mass beyond the last degree; zero if no total was given.
+    /// `K(1) − Σ β_l`, the mass beyond the last degree and in any degrees that quadrature could not
+    /// resolve; zero if no total was given.
     ///
     /// For a positive definite kernel it bounds the error of [`value`](Self::value) at every angle.
     /// It is a difference, so its own error is relative to `K(1)`.

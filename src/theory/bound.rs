@@ -165,6 +165,21 @@ impl Theorem3 {
         least_width(|p2| Self { p2, ..self })
     }
 
+    /// Widths `(p₁, p₂)` that meet Condition 1 together: twice the least `p₁` for an infinite `p₂`,
+    /// and the least `p₂` for that. `None` if no finite ones do.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let theorem = Theorem3::new(Sphere::S2, 200, 10.0)?;
+    /// let (p1, p2) = theorem.sufficient_widths().unwrap();
+    /// assert!(theorem.with_widths(p1, p2)?.condition().holds());
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn sufficient_widths(self) -> Option<(f64, f64)> {
+        let p1 = 2.0 * Self { p2: f64::INFINITY, ..self }.least_p1()?;
+        Some((p1, Self { p1, ..self }.least_p2()?))
+    }
+
     /// `1 − 10/q² − 2d² / ((p₁ + 1) e^(d+1))`, or 0 if that is negative, as it is for `q < √10`.
     /// Under Condition 1 the bound holds with at least this probability.
     ///
@@ -202,7 +217,7 @@ impl Theorem3 {
         if !self.condition().holds() {
             return Err(Error::Unsupported {
                 what: "Theorem 3 gives no bound at these widths, since Condition 1 fails",
-                remedy: "`least_p1` and `least_p2` give the widths that it needs",
+                remedy: "`sufficient_widths` gives a pair that meets it",
             });
         }
         let Self { d, n, q, p2, .. } = self;

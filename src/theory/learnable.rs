@@ -108,7 +108,8 @@ impl LearnableSet {
     }
 
     /// The L² distance from `f` to the set, under the uniform probability measure. Its square is a
-    /// floor for the test error of any fit with this kernel.
+    /// floor for the test error of any fit with this kernel. With a spectrum from quadrature, it
+    /// is an upper bound on the distance: degrees too faint to resolve count as missing.
     ///
     /// ```
     /// # use spherical_kernels::prelude::*;

@@ -3,6 +3,7 @@
 use ndarray::{Array1, Array2};
 
 use crate::error::{Error, Result, count_in, same_length};
+use crate::expansion::wide::Wide;
 use crate::expansion::{Gegenbauer, Spectrum, Taylor};
 use crate::memory::Purpose;
 use crate::parallel;
@@ -74,13 +75,12 @@ impl RidgePolynomial {
             row.fill(1.0); // A constant, which any axis carries.
         }
         let axes = Points::normalized(&row)?;
-        let scaled = |(k, &c): (i32, &f64)| if c == 0.0 { 0.0 } else { c * length.powi(k) };
-        let powers = in_bounds((0..).zip(p.coefficients()).map(scaled).collect())?;
+        let scales = std::iter::successors(Some(Wide::from(1.0)), |&scale| Some(scale * length));
+        let scaled = scales.zip(p.coefficients()).map(|(scale, &c)| (scale * c).value());
+        let powers = in_bounds(scaled.collect())?;
         let expand = |powers: Vec<f64>| Taylor::new(powers)?.to_gegenbauer(axes.sphere());
         let sizes = expand(powers.iter().map(|c| c.abs()).collect())?;
-        // A degree that the powers cancel to rounding is absent: it must not count as unlearnable.
-        let kept =
-            |(&c, size): (&f64, &f64)| if c.abs() > 8.0 * f64::EPSILON * size { c } else { 0.0 };
+        let kept = |(&c, &size): (&f64, &f64)| unless_cancelled(c, size);
         let series = expand(powers)?;
         let coefficients = series.coefficients().iter().zip(sizes.coefficients()).map(kept);
         let profiles = vec![profile(axes.sphere(), coefficients.collect())?];
@@ -136,7 +136,8 @@ impl RidgePolynomial {
             let mut sum = self.profiles[i].coefficients().to_vec();
             sum.resize(sum.len().max(term.degree() + 1), 0.0);
             for (l, c) in term.coefficients().iter().enumerate() {
-                sum[l] += if l % 2 == 0 { *c } else { sign * c };
+                let c = if l % 2 == 0 { *c } else { sign * c };
+                sum[l] = unless_cancelled(sum[l] + c, sum[l].abs() + c.abs());
             }
             self.profiles[i] = profile(sphere, sum)?;
         }
@@ -255,4 +256,10 @@ fn in_bounds(coefficients: Vec<f64>) -> Result<Vec<f64>> {
 fn profile(sphere: Sphere, mut coefficients: Vec<f64>) -> Result<Gegenbauer> {
     coefficients.truncate(coefficients.iter().rposition(|&c| c != 0.0).unwrap_or(0) + 1);
     Gegenbauer::new(sphere, in_bounds(coefficients)?)
+}
+
+/// A `sum` of terms whose magnitudes add up to `size`. One that cancels to rounding is 0, so that
+/// its degree does not count as unlearnable.
+fn unless_cancelled(sum: f64, size: f64) -> f64 {
+    if sum.abs() > 8.0 * f64::EPSILON * size { sum } else { 0.0 }
 }

@@ -155,3 +155,19 @@ fn a_fit_sees_a_spectral_kernels_rank_and_sign() {
     assert_eq!(fit([1.0, 0.0, 1.0]).unwrap().report().rank, Some(6));
     assert!(matches!(fit([1.0, -0.5, 1.0]), Err(Error::NotPositiveDefinite { .. })));
 }
+
+#[test]
+fn noise_does_not_pass_for_mass_in_very_high_dimension() {
+    for (d, degree) in [(150_528, 30), (1_000_000, 30), (1_000_000, 300), (1 << 24, 30)] {
+        let kernel = Custom::from_cosine(Sphere::in_ambient(d).unwrap(), f64::exp);
+        let spectrum = kernel.spectrum(degree).unwrap();
+        assert!(spectrum.masses().iter().all(|mass| (0.0..1.01).contains(mass)), "d = {d}");
+        assert!((0.0..1.0).contains(&spectrum.remainder()), "d = {d}");
+    }
+}
+
+#[test]
+fn a_nugget_is_all_remainder() {
+    let nugget = Custom::new(Sphere::S2, |angle| f64::from(angle.radians() == 0.0));
+    assert_eq!(nugget.spectrum(5).unwrap().remainder(), 1.0);
+}

@@ -127,3 +127,20 @@ fn bad_input_is_refused() {
     assert!(RidgePolynomial::zonal(&[0.0, 0.0], &flat.profiles()[0]).is_err());
     assert_eq!(flat.plus(&round).unwrap_err(), mismatch);
 }
+
+#[test]
+fn terms_that_cancel_in_a_sum_leave_no_degree_behind() -> Result<()> {
+    let term = |linear, cubic| ridge(&[1.0, 2.0, 3.0], &[0.0, linear, 0.0, cubic]);
+    let f = term(0.0, 0.1)?.plus(&term(0.0, 0.2)?)?.plus(&term(1.0, -0.3)?)?;
+    assert_eq!(LearnableSet::new(TwoLayer::new(Sphere::S2).spectrum(3)?).distance(&f)?, 0.0);
+    Ok(())
+}
+
+#[test]
+fn a_power_of_the_axis_may_leave_the_range_of_numbers() -> Result<()> {
+    for (length, c, want) in [(1e-200, 1e300, 1e-100), (1e200, 1e-300, 1e100)] {
+        let f = ridge(&[length, 0.0, 0.0], &[0.0, 0.0, c])?;
+        assert_relative_eq!(f.values(f.axes())?[0], want, max_relative = 1e-14, epsilon = 0.0);
+    }
+    Ok(())
+}
