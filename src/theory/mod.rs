@@ -1,4 +1,4 @@
-//! What the papers prove, as numbers: error bounds, learnable sets and rates.
+//! Theory as numbers: error bounds, learnable sets, rates and learning curves.
 //!
 //! | Question | Type | Source |
 //! |---|---|---|
@@ -6,6 +6,7 @@
 //! | Is `f = E_z[K(x · z) g(z)]` for some `g`, and how large is `g`? | [`LearnableSet`] | NTK paper, Definition 1 |
 //! | How large and how smooth is `f`? | [`RidgePolynomial`] | needlet paper, the class `W_r` |
 //! | Which frequency and penalty suit `m` samples? | [`NeedletRate`] | needlet paper, Theorems 3.1 and 4.1 |
+//! | What test error will `n` samples give? | [`LearningCurve`] | Canatar, Bordelon and Pehlevan (2021) |
 //!
 //! ```
 //! use spherical_kernels::prelude::*;
@@ -25,12 +26,14 @@
 //! ```
 
 mod bound;
+mod curve;
 mod learnable;
 mod norms;
 mod polynomial;
 mod rate;
 
 pub use bound::{BoundTerms, Condition1, Theorem3};
+pub use curve::LearningCurve;
 pub use learnable::LearnableSet;
 pub use polynomial::RidgePolynomial;
 pub use rate::NeedletRate;
