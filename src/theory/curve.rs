@@ -30,7 +30,22 @@ const HALVINGS: usize = 128;
 ///
 /// # Accuracy
 /// The formula treats the harmonics' values at the samples as independent Gaussians, which is
-/// nearer the truth the higher the dimension.
+/// nearer the truth the higher the dimension. At `d = 15` it is within 9% of simulation for `n`
+/// from 100 to 2,000, with two or three layers, with or without noise and ridge.
+///
+/// **It is poor for interpolation in low dimension.** The table gives predicted over simulated
+/// error at `n = 100` and 500 (means of 40 and 10 fits), for [`ThreeLayer`](crate::ThreeLayer) and
+/// the target powers 0.1, 1, 0.5, 0.25.
+///
+/// | `d` | `λ = 0`, `σ² = 0` | `λ = 0`, `σ² = 0.1` | `λ = 1e-4`, `σ² = 0.1` |
+/// |---|---|---|---|
+/// | 2 | 0.14, 0.13 | 1.49, 1.51 | 1.02, 1.03 |
+/// | 3 | 0.51, 0.51 | 1.10, 1.19 | 0.95, 1.00 |
+/// | 5 | 0.86, 0.82 | 0.92, 1.04 | 0.96, 1.01 |
+/// | 15 | 0.98, 1.00 | 0.98, 1.00 | 0.98, 0.99 |
+///
+/// It also runs low beside the peak at a kernel's rank. For rank 135 at `d = 15` the ratio is 0.93
+/// at `n = 120`, 0.72 at 130, 0.74 at 140, 0.88 at 150 and 0.99 at 270.
 ///
 /// ```
 /// # use spherical_kernels::prelude::*;

@@ -4,5 +4,6 @@
 mod common;
 
 mod bound;
+mod curve;
 mod learnable;
 mod rate;
