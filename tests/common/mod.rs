@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use proptest::test_runner::{Config, RngSeed};
+use spherical_kernels::ndarray::{Array1, Array2, Axis};
 use spherical_kernels::prelude::*;
 use spherical_kernels::rand::{SeedableRng, rngs::ChaCha8Rng};
 
@@ -54,4 +55,32 @@ pub fn kernel_of(row: &Row) -> Arc<dyn Zonal> {
         "three" => Arc::new(ThreeLayer::new(sphere).with_bias(bias)),
         other => panic!("no kernel is called {other}"),
     }
+}
+
+/// Eigenvalues and eigenvectors (in rows) of a positive semi-definite matrix, by one-sided Jacobi
+/// rotations.
+pub fn eigen(mut rows: Array2<f64>) -> (Array1<f64>, Array2<f64>) {
+    let n = rows.nrows();
+    let mut vectors = Array2::eye(n);
+    for _ in 0..30 {
+        let mut turned = false;
+        for (p, q) in (0..n).flat_map(|p| (0..p).map(move |q| (p, q))) {
+            let dot = |i, j| rows.row(i).dot(&rows.row(j));
+            let (pp, qq, pq): (f64, f64, f64) = (dot(p, p), dot(q, q), dot(p, q));
+            if pq.abs() > 1e-15 * (pp * qq).sqrt() {
+                turned = true;
+                let (sin, cos) = (0.5 * (2.0 * pq / (qq - pp)).atan()).sin_cos();
+                for matrix in [&mut rows, &mut vectors] {
+                    for k in 0..n {
+                        let (a, b) = (matrix[[p, k]], matrix[[q, k]]);
+                        (matrix[[p, k]], matrix[[q, k]]) = (cos * a - sin * b, sin * a + cos * b);
+                    }
+                }
+            }
+        }
+        if !turned {
+            break;
+        }
+    }
+    (rows.map_axis(Axis(1), |row| row.dot(&row).sqrt()), vectors)
 }
