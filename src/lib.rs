@@ -29,6 +29,7 @@
 
 mod error;
 pub mod expansion;
+pub mod features;
 mod gram;
 pub mod kernel;
 mod linalg;
@@ -55,6 +56,7 @@ pub use values::Values;
 /// ```
 pub mod prelude {
     pub use crate::expansion::*;
+    pub use crate::features::*;
     pub use crate::kernel::*;
     pub use crate::solve::*;
     pub use crate::sphere::*;

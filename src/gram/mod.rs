@@ -13,8 +13,9 @@ mod profile;
 mod series;
 mod zonal;
 
+use std::any::Any;
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use fearless_simd::Level;
 use ndarray::{Array2, ArrayView2};
@@ -22,7 +23,8 @@ use ndarray::{Array2, ArrayView2};
 use crate::error::Result;
 use crate::expansion::Spectrum;
 use crate::sphere::{Points, Sphere};
-use panels::{PANEL, Panels};
+use panels::Panels;
+pub(crate) use panels::{Aligned, PANEL};
 pub(crate) use profile::{Profile, finite};
 pub(crate) use zonal::ZonalBlock;
 
@@ -48,7 +50,100 @@ pub trait Tiles: Send + Sync {
     fn zonal_spectrum(&self, _sphere: Sphere, _degree: usize) -> Option<Result<Spectrum>> {
         None
     }
+
+    /// Some of a prepared set, without doing its work again where that is dear.
+    fn select(&self, points: &Prepared, indices: &[usize]) -> Result<Prepared> {
+        self.prepare(&points.points.select(indices)?)
+    }
+
+    /// Roughly the memory that preparing adds for each point.
+    fn point_bytes(&self) -> usize {
+        0
+    }
+
+    /// `K(rows, columns) v`, if the kernel has a cheaper way to it than its tiles.
+    fn shortcut(
+        &self,
+        _: &Prepared,
+        _: &Prepared,
+        _: ArrayView2<f64>,
+    ) -> Option<Result<Array2<f64>>> {
+        None
+    }
+
+    /// The weights on the features that make `Σ aᵢ K(zᵢ, ·)`; `None` unless there are finitely many.
+    fn weight_change(&self, _z: &Prepared, _a: ArrayView2<f64>) -> Option<Result<Array2<f64>>> {
+        None
+    }
 }
+
+/// Implements [`Tiles`] for a wrapper by handing every call to what it wraps.
+macro_rules! forward_tiles {
+    ($wrapper:ty, $this:ident => $inner:expr) => {
+        const _: () = {
+            use ndarray::{Array2, ArrayView2};
+            use $crate::expansion::Spectrum;
+            use $crate::gram::{Block, Facts, Prepared, Tiles};
+            use $crate::{Points, Result, Sphere};
+
+            fn inner($this: &$wrapper) -> &(impl Tiles + ?Sized) {
+                &$inner
+            }
+
+            impl Tiles for $wrapper {
+                fn prepare(&self, points: &Points) -> Result<Prepared> {
+                    inner(self).prepare(points)
+                }
+
+                fn block<'a>(
+                    &'a self,
+                    rows: &'a Prepared,
+                    columns: &'a Prepared,
+                ) -> Result<Box<dyn Block + 'a>> {
+                    inner(self).block(rows, columns)
+                }
+
+                fn diagonal(&self, points: &Prepared) -> Result<Vec<f64>> {
+                    inner(self).diagonal(points)
+                }
+
+                fn facts(&self) -> Facts {
+                    inner(self).facts()
+                }
+
+                fn zonal_spectrum(&self, on: Sphere, degree: usize) -> Option<Result<Spectrum>> {
+                    inner(self).zonal_spectrum(on, degree)
+                }
+
+                fn select(&self, points: &Prepared, indices: &[usize]) -> Result<Prepared> {
+                    inner(self).select(points, indices)
+                }
+
+                fn point_bytes(&self) -> usize {
+                    inner(self).point_bytes()
+                }
+
+                fn shortcut(
+                    &self,
+                    rows: &Prepared,
+                    columns: &Prepared,
+                    v: ArrayView2<f64>,
+                ) -> Option<Result<Array2<f64>>> {
+                    inner(self).shortcut(rows, columns, v)
+                }
+
+                fn weight_change(
+                    &self,
+                    z: &Prepared,
+                    a: ArrayView2<f64>,
+                ) -> Option<Result<Array2<f64>>> {
+                    inner(self).weight_change(z, a)
+                }
+            }
+        };
+    };
+}
+pub(crate) use forward_tiles;
 
 /// What theory says of a kernel's Gram matrices. The default claims nothing.
 #[derive(Clone, Copy, Debug, Default)]
@@ -64,8 +159,8 @@ pub struct Facts {
 /// A kernel matrix that is computed a tile at a time.
 pub trait Block: Sync {
     /// Writes a tile to the start of `out`, with rows [`stride`] apart. `columns` starts at a
-    /// multiple of [`PANEL`], and `out` has room for a whole number of pairs of panels. An entry's bits do not depend on
-    /// the tile that it is part of.
+    /// multiple of [`PANEL`], and `out` has room for a whole number of pairs of panels.
+    /// A tile on the diagonal of a symmetric block is exactly symmetric.
     fn fill(&self, rows: Range<usize>, columns: Range<usize>, out: &mut [f64]) -> Result<()>;
 
     /// The length of the inner product behind an entry.
@@ -83,13 +178,24 @@ pub struct Prepared {
     panels: OnceLock<Panels>,
     /// The vector form of a kernel that does not keep its own.
     profile: OnceLock<Profile>,
+    /// What a kernel that is not zonal keeps.
+    state: Option<Arc<dyn Any + Send + Sync>>,
     level: Level,
 }
 
 impl Prepared {
     pub(crate) fn new(points: &Points) -> Self {
         let (panels, profile) = Default::default();
-        Self { points: points.clone(), panels, profile, level: Level::new() }
+        Self { points: points.clone(), panels, profile, state: None, level: Level::new() }
+    }
+
+    pub(crate) fn with_state(self, state: impl Any + Send + Sync) -> Self {
+        Self { state: Some(Arc::new(state)), ..self }
+    }
+
+    pub(crate) fn state<T: Any>(&self) -> &T {
+        let state = self.state.as_deref().and_then(|state| state.downcast_ref());
+        state.expect("a kernel is given only the sets that it prepared")
     }
 
     #[cfg(test)]
@@ -128,8 +234,33 @@ pub(crate) fn product(
     columns: &Prepared,
     v: ArrayView2<f64>,
 ) -> Result<Array2<f64>> {
+    if let Some(product) = kernel.shortcut(rows, columns, v) {
+        return product;
+    }
     let block = kernel.block(rows, columns)?;
     product::apply(&Layout::new(&*block, rows, columns), v)
+}
+
+/// As [`product`], for rows that are not yet prepared. If that takes much memory, they are
+/// prepared a batch at a time.
+pub(crate) fn evaluate(
+    kernel: &(impl Tiles + ?Sized),
+    points: &Points,
+    columns: &Prepared,
+    v: ArrayView2<f64>,
+) -> Result<Array2<f64>> {
+    const BATCH_BYTES: usize = 64 << 20;
+    let batch = BATCH_BYTES.checked_div(kernel.point_bytes()).unwrap_or(usize::MAX);
+    let batch = batch.max(columns.points.len()).max(256);
+    if points.len() <= batch {
+        return product(kernel, &kernel.prepare(points)?, columns, v);
+    }
+    let mut out = product::PURPOSE.reserve(points.len(), v.ncols())?;
+    for rows in cut(0..points.len(), batch) {
+        let rows = kernel.prepare(&points.select(&rows.collect::<Vec<_>>())?)?;
+        out.extend(&product(kernel, &rows, columns, v)?);
+    }
+    Ok(Array2::from_shape_vec((points.len(), v.ncols()), out).expect("the lengths agree"))
 }
 
 /// The diagonal of `K(points, points)`.
@@ -138,12 +269,12 @@ pub(crate) fn diagonal(kernel: &(impl Tiles + ?Sized), points: &Prepared) -> Res
 }
 
 /// The distance between the rows of a tile of `columns` columns.
-fn stride(columns: usize) -> usize {
+pub(crate) fn stride(columns: usize) -> usize {
     columns.next_multiple_of(PANEL)
 }
 
 /// `range` in pieces of `size`.
-fn cut(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Send {
+pub(crate) fn cut(range: Range<usize>, size: usize) -> impl Iterator<Item = Range<usize>> + Send {
     let end = range.end;
     range.step_by(size).map(move |start| start..end.min(start + size))
 }

@@ -7,14 +7,14 @@ use crate::memory::Purpose;
 use crate::parallel;
 
 /// The vectors in a panel: two registers' worth at the widest level.
-pub(super) const PANEL: usize = 16;
+pub(crate) const PANEL: usize = 16;
 
 /// The numbers in a cache line.
 const LINE: usize = 8;
 
 /// Numbers that start on a cache line, so that no vector load straddles two.
 #[derive(Debug)]
-pub(super) struct Aligned {
+pub(crate) struct Aligned {
     values: Vec<f64>,
     start: usize,
 }

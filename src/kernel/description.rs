@@ -1,6 +1,9 @@
 //! Built-in kernels as plain data.
 
 use std::fmt;
+use std::sync::Arc;
+
+use ndarray::Array2;
 
 use super::Bias;
 use crate::sphere::Sphere;
@@ -29,19 +32,44 @@ pub enum Description {
     Needlet { sphere: Sphere, frequency: usize, weights: Vec<f64> },
     /// A [`Spectral`](super::Spectral) kernel, with the coefficient of each `P_l`.
     Spectral { sphere: Sphere, masses: Vec<f64> },
+    /// A [`ReluFeatures`](crate::ReluFeatures) network, whose weights it shares.
+    ReluFeatures { sphere: Sphere, bias: Bias, first: Arc<Array2<f64>> },
+    /// A [`TwoLayerFeatures`](crate::TwoLayerFeatures) network, whose weights it shares.
+    TwoLayerFeatures { sphere: Sphere, bias: Bias, first: Arc<Array2<f64>> },
+    /// A [`ThreeLayerFeatures`](crate::ThreeLayerFeatures) network, whose weights it shares.
+    ThreeLayerFeatures {
+        sphere: Sphere,
+        bias: Bias,
+        first: Arc<Array2<f64>>,
+        second: Arc<Array2<f64>>,
+    },
+    /// A [`MixedFeatures`](crate::MixedFeatures) network, whose weights it shares.
+    MixedFeatures { sphere: Sphere, bias: Bias, first: Arc<Array2<f64>> },
 }
 
 impl fmt::Display for Description {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (name, bias) = match self {
-            Self::RandomFeature { bias, .. } => ("random-feature", bias),
-            Self::TwoLayer { bias, .. } => ("two-layer", bias),
-            Self::ThreeLayer { bias, .. } => ("three-layer", bias),
+            Self::RandomFeature { bias, .. } => ("random-feature".to_owned(), bias),
+            Self::TwoLayer { bias, .. } => ("two-layer".to_owned(), bias),
+            Self::ThreeLayer { bias, .. } => ("three-layer".to_owned(), bias),
+            Self::ReluFeatures { bias, first, .. } => {
+                (format!("random-feature, width {}", first.nrows()), bias)
+            }
+            Self::TwoLayerFeatures { bias, first, .. } => {
+                (format!("two-layer, width {}", first.nrows()), bias)
+            }
+            Self::ThreeLayerFeatures { bias, first, second, .. } => {
+                (format!("three-layer, widths {} and {}", first.nrows(), second.nrows()), bias)
+            }
+            Self::MixedFeatures { bias, first, .. } => {
+                (format!("three-layer, widths {} and infinity", first.nrows()), bias)
+            }
             Self::Spectral { masses, .. } => {
                 return write!(f, "spectral, degree {}", masses.len().saturating_sub(1));
             }
             Self::Needlet { frequency, .. } => return write!(f, "needlet, frequency {frequency}"),
         };
-        if *bias == Bias::NONE { f.write_str(name) } else { write!(f, "{name}, bias {bias}") }
+        if *bias == Bias::NONE { f.write_str(&name) } else { write!(f, "{name}, bias {bias}") }
     }
 }

@@ -27,9 +27,8 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use crate::error::Result;
-use crate::expansion::Spectrum;
-use crate::gram::{self, Block, Facts, Prepared, Tiles};
-use crate::sphere::{Points, Sphere};
+use crate::gram::{self, Tiles};
+use crate::sphere::Points;
 use crate::values::{self, Values};
 pub use bias::Bias;
 pub use custom::Custom;
@@ -86,7 +85,8 @@ pub trait Kernel: Tiles {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     fn cross(&self, x: &Points, z: &Points) -> Result<Array2<f64>> {
-        let (rows, columns) = prepare_both(self, x, z)?;
+        let rows = self.prepare(x)?;
+        let columns = (!x.is_same(z)).then(|| self.prepare(z)).transpose()?;
         gram::matrix(self, &rows, columns.as_ref().unwrap_or(&rows))
     }
 
@@ -106,8 +106,11 @@ pub trait Kernel: Tiles {
         Self: Sized,
     {
         let v = values::checked(v, z.len(), ["factor", "rows in the factor"])?;
-        let (rows, columns) = prepare_both(self, x, z)?;
-        gram::product(self, &rows, columns.as_ref().unwrap_or(&rows), v.view()).map(V::like)
+        let columns = self.prepare(z)?;
+        if x.is_same(z) {
+            return gram::product(self, &columns, &columns, v.view()).map(V::like);
+        }
+        gram::evaluate(self, x, &columns, v.view()).map(V::like)
     }
 
     /// A built-in kernel as plain data; `None` for a user's own.
@@ -120,43 +123,10 @@ pub trait Kernel: Tiles {
     fn describe(&self) -> Option<Description>;
 }
 
-/// Prepares `x`, and `z` unless it holds the same points.
-fn prepare_both(
-    kernel: &(impl Tiles + ?Sized),
-    x: &Points,
-    z: &Points,
-) -> Result<(Prepared, Option<Prepared>)> {
-    Ok((kernel.prepare(x)?, (!x.is_same(z)).then(|| kernel.prepare(z)).transpose()?))
-}
-
 impl Kernel for Arc<dyn Kernel> {
     fn describe(&self) -> Option<Description> {
         (**self).describe()
     }
 }
 
-impl Tiles for Arc<dyn Kernel> {
-    fn prepare(&self, points: &Points) -> Result<Prepared> {
-        (**self).prepare(points)
-    }
-
-    fn block<'a>(
-        &'a self,
-        rows: &'a Prepared,
-        columns: &'a Prepared,
-    ) -> Result<Box<dyn Block + 'a>> {
-        (**self).block(rows, columns)
-    }
-
-    fn diagonal(&self, points: &Prepared) -> Result<Vec<f64>> {
-        (**self).diagonal(points)
-    }
-
-    fn zonal_spectrum(&self, sphere: Sphere, degree: usize) -> Option<Result<Spectrum>> {
-        (**self).zonal_spectrum(sphere, degree)
-    }
-
-    fn facts(&self) -> Facts {
-        (**self).facts()
-    }
-}
+gram::forward_tiles!(Arc<dyn Kernel>, this => **this);

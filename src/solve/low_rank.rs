@@ -21,7 +21,9 @@ pub(super) fn solve(problem: &Problem<'_>) -> Result<Solution> {
     let factor = Pivoted::new(gram, &gram.diagonal, gram.rank_bound(), problem.budget)?;
     let (rank, floor) = (factor.rank(), factor.floor);
     let ridged = problem.shift > floor;
-    let finite_rank = gram.kernel.facts().rank;
+    // Polynomials attain their rank on enough sites. A network's is only a bound.
+    let facts = gram.kernel.facts();
+    let finite_rank = facts.degree.and(facts.rank);
     let short = finite_rank.is_some() && rank < gram.rank_bound();
     let fading = factor.pivots.iter().any(|&pivot| pivot < CLEAR_GAP * floor);
     if let Some(full) = finite_rank.filter(|&full| short && ridged && full < gram.len()) {

@@ -41,8 +41,7 @@ struct Body {
 
 impl Body {
     fn evaluate(&self, points: &Points) -> Result<Array2<f64>> {
-        let points = self.kernel.prepare(points)?;
-        gram::product(&*self.kernel, &points, &self.centres, self.coefficients.view())
+        gram::evaluate(&*self.kernel, points, &self.centres, self.coefficients.view())
     }
 }
 
@@ -137,6 +136,36 @@ impl Model {
     /// ```
     pub fn coefficients(&self) -> ArrayView2<'_, f64> {
         self.body.coefficients.view()
+    }
+
+    /// The trained change `ΔW` in the weights of a [finite network](crate::features), with a row
+    /// for each column of its design matrix `H` and a column for each output. `H ΔW` is the
+    /// prediction before the intercept and any clipping. For a minimum-norm fit, `ΔW = H⁺ y`:
+    /// Eq. (3) of the NTK paper.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] if the kernel has no design matrix, [`Error::OutOfMemory`] if the
+    /// result does not fit, and [`Error::Overflow`] if a weight is beyond `f64`.
+    ///
+    /// # Examples
+    /// ```
+    /// # use spherical_kernels::{prelude::*, rand::{SeedableRng, rngs::ChaCha8Rng}};
+    /// # let (mut rng, x) = (ChaCha8Rng::seed_from_u64(0), Points::fibonacci(3)?);
+    /// let network = ThreeLayerFeatures::sample(Sphere::S2, 20, 30, &mut rng)?;
+    /// let change = MinNorm::new(network.clone()).fit(&x, &[1.0, 4.0, 9.0])?.weight_change()?;
+    /// approx::assert_abs_diff_eq!(network.design(&x)?.dot(&change)[[2, 0]], 9.0, epsilon = 1e-12);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn weight_change(&self) -> Result<Array2<f64>> {
+        let change = self.body.kernel.weight_change(&self.body.centres, self.coefficients());
+        let change = change.ok_or(Error::Unsupported {
+            what: "only a network with a design matrix has a weight change",
+            remedy: "read the model's `coefficients`",
+        })??;
+        if !change.iter().all(|value| value.is_finite()) {
+            return Err(Error::Overflow { what: "a weight", remedy: "scale the targets down" });
+        }
+        Ok(change)
     }
 
     /// The constant `c` of each output: 0 unless an intercept was fitted.

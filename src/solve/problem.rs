@@ -36,7 +36,7 @@ impl<'a> Gram<'a> {
     }
 
     pub fn select(&self, indices: &[usize]) -> Result<Prepared> {
-        self.kernel.prepare(&self.sites.points().select(indices)?)
+        self.kernel.select(&self.sites, indices)
     }
 }
 
