@@ -3,9 +3,8 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use proptest::prelude::*;
-use spherical_kernels::prelude::*;
 
-use crate::common::{rng, seeded};
+use crate::common::seeded;
 use crate::integrals::integral;
 use crate::{angle, at_most, close, kappa, sphere};
 
@@ -24,14 +23,6 @@ fn incomplete_beta(a: usize, x: f64) -> f64 {
         term *= x * (k + 0.5) / (k + 1.0);
     }
     x.powf(p) * sum * libm::tgamma(p + 0.5) / (libm::tgamma(p) * PI.sqrt())
-}
-
-/// How many standard errors the mean of `f(x · v, z · v)` over uniform `v` lies from `expected`.
-fn deviation(d: usize, theta: f64, seed: u64, expected: f64, f: fn(f64, f64) -> f64) -> f64 {
-    let v = sphere(d).sample(40_000, &mut rng(seed)).unwrap();
-    let along_z = |v: &[f64]| v[0] * theta.cos() + v[1] * theta.sin();
-    let draws: ndarray::Array1<f64> = v.as_slice().chunks(d).map(|v| f(v[0], along_z(v))).collect();
-    (draws.mean().unwrap() - expected).abs() / (draws.std(1.0) / 200.0)
 }
 
 proptest! {
@@ -68,17 +59,5 @@ proptest! {
     fn ntk_lemma_19_product_of_cosines(theta in 0.0..=PI) {
         let value = integral(theta - FRAC_PI_2, FRAC_PI_2, |a| a.cos() * (a - theta).cos());
         prop_assert!((value - FRAC_PI_2 * kappa(2, theta)).abs() < 1e-14);
-    }
-
-    #[test]
-    fn ntk_lemma_20_both_units_active(d in 2..12_usize, theta in 0.0..3.0_f64, seed: u64) {
-        let share = TwoLayer::new(sphere(d)).at_angle(theta)? / theta.cos();
-        prop_assert!(deviation(d, theta, seed, share, |a, b| (a > 0.0 && b > 0.0).into()) < 5.0);
-    }
-
-    #[test]
-    fn ntk_lemma_21_product_of_relus(d in 2..12_usize, theta in 0.0..3.0_f64, seed: u64) {
-        let kernel = RandomFeature::new(sphere(d)).at_angle(theta)?;
-        prop_assert!(deviation(d, theta, seed, kernel, |a, b| a.max(0.0) * b.max(0.0)) < 5.0);
     }
 }

@@ -5,12 +5,15 @@
 mod common;
 
 mod bias;
+mod features;
 mod geometry;
 mod integrals;
 mod kernels;
 mod learnable;
+mod limits;
 mod needlet;
 mod series;
+mod tails;
 
 use spherical_kernels::prelude::*;
 
