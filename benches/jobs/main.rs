@@ -67,6 +67,12 @@ const JOBS: &[Job] = &[
         run: fits::ridge,
     },
     Job {
+        name: "finite",
+        about: "A minimum-norm fit with a three-layer network of finite width, and 1,000 predictions",
+        sizes: &[("n", Count(200)), ("d", Count(3)), ("width", Count(200))],
+        run: fits::finite,
+    },
+    Job {
         name: "sample",
         about: "Uniform and von Mises-Fisher points",
         sizes: &[("n", Count(1_000_000)), ("d", Count(3))],

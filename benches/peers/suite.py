@@ -21,6 +21,11 @@ SUITE = [
     Row("matvec", {"n": 50_000, "d": 3}, 2, ("numba-poly",)),
     *(Row("needlet_gram", {"n": 4000, "order": k}, 2, ("numba-clenshaw",)) for k in (16, 64)),
     *(Row("ridge", {"n": 200, "d": d, "lam": s}, 2, CHOLESKY) for d in (3, 15) for s in (0, 1e-6)),
+    *(
+        Row("finite", {"n": n, "d": 3, "width": width}, 2, ("numpy",))
+        for n in (200, 2000)
+        for width in (200, 2000)
+    ),
     *(Row("sample", {"n": 1_000_000, "d": d}, 2, ("numpy-threads", "scipy-vmf")) for d in (3, 100)),
     *(Row("quadrature", {"n": n, "d": 3}, 2, ("ducc0",)) for n in (1000, 10_000)),
     *(Row("quadrature", {"n": n, "d": 15}, 20, ("scipy",)) for n in (1000, 10_000)),

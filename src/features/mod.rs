@@ -20,6 +20,11 @@
 //! kernel goes through the weight change when that is cheaper, so the last bits of a prediction
 //! can depend on how many are asked for at once.
 //!
+//! Fits go through `H Hᵀ`, which squares the condition number of `H`. Singular values below some
+//! 10⁻⁶ of the largest count as 0, and a prediction carries a rounding error of up to `ε Σ |aᵢ|`
+//! times the kernel's size. That shows when a narrow network interpolates noise: at widths of 20
+//! and 200 points on S², the coefficients `aᵢ` can add up to 10¹³.
+//!
 //! ```
 //! use spherical_kernels::{prelude::*, rand::{SeedableRng, rngs::ChaCha8Rng}};
 //!
