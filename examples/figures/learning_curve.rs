@@ -17,7 +17,7 @@ pub fn figure(effort: Effort) -> Result<Figure> {
     let (two, three) = (TwoLayer::new(sphere), ThreeLayer::new(sphere));
     let kernels: [(&str, Arc<dyn Zonal>); 3] = [
         ("3 layers", Arc::new(three)),
-        ("2 layers", Arc::new(two.clone())),
+        ("2 layers", Arc::new(two)),
         ("2 layers, balanced bias", Arc::new(two.with_bias(Bias::BALANCED))),
     ];
     let panels = [
