@@ -12,6 +12,7 @@ use crate::error::{Result, count_in, in_range, same_length};
 use crate::gram::{PANEL, stride};
 use crate::kernel::Bias;
 use crate::linalg::largest;
+use crate::memory::Purpose;
 use crate::parallel;
 use crate::sphere::{Points, Sphere};
 use crate::values;
@@ -19,13 +20,19 @@ use crate::values;
 /// A layer's weights, with a row for each unit.
 pub(super) type Weights = Arc<Array2<f64>>;
 
-pub(super) fn check_width(width: usize) -> Result<usize> {
+fn check_width(width: usize) -> Result<usize> {
     count_in("the width of a layer", width, 1, Sphere::MAX_AMBIENT_DIM)
+}
+
+/// Refuses a layer that is too large to draw.
+pub(super) fn check_size(width: usize, inputs: usize) -> Result<usize> {
+    let purpose = Purpose { what: "a layer's weights", remedy: "use a narrower network" };
+    purpose.check(check_width(width)?, inputs, None)
 }
 
 /// `width` uniform unit vectors with `inputs` coordinates.
 pub(super) fn draw(width: usize, inputs: usize, rng: &mut (impl Rng + ?Sized)) -> Result<Weights> {
-    check_width(width)?;
+    check_size(width, inputs)?;
     Ok(Arc::new(match inputs {
         1 => Array2::from_shape_fn((width, 1), |_| if rng.random() { 1.0 } else { -1.0 }),
         _ => Sphere::in_ambient(inputs)?.sample(width, rng)?.into_array(),

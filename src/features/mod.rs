@@ -17,8 +17,12 @@
 //! # Accuracy
 //! Everything is computed in `f64`. A unit whose input is within rounding of 0 can count as active
 //! or not, but counts the same way in every method, whatever the other points. A product with the
-//! kernel goes through the weight change when that is cheaper, so the last bits of a prediction
-//! can depend on how many are asked for at once.
+//! kernel goes through the weight change when that is cheaper, so a prediction can depend on how
+//! many are asked for at once, by up to `10⁻¹⁶ K(x, x) Σ |aᵢ|`.
+//!
+//! A fit works with the Gram matrix `H Hᵀ`, so its relative error grows as `10⁻¹⁶ cond(H)²`, and
+//! singular values of `H` below about `10⁻⁷` of the largest count as 0. Random features on the circle
+//! reach that at a few hundred units; the report's rank and condition number show it.
 //!
 //! Fits go through `H Hᵀ`, which squares the condition number of `H`. Singular values below some
 //! 10⁻⁶ of the largest count as 0, and a prediction carries a rounding error of up to `ε Σ |aᵢ|`
@@ -154,7 +158,7 @@ impl ThreeLayerFeatures {
         p2: usize,
         rng: &mut (impl Rng + ?Sized),
     ) -> Result<Self> {
-        layer::check_width(p2)?;
+        layer::check_size(p2, p1)?;
         let first = layer::draw(p1, bias.lifted_dim(sphere), rng)?;
         Self::new(sphere, bias, first, layer::draw(p2, p1, rng)?)
     }

@@ -141,7 +141,7 @@ impl Model {
     /// The trained change `ΔW` in the weights of a [finite network](crate::features), with a row
     /// for each column of its design matrix `H` and a column for each output. `H ΔW` is the
     /// prediction before the intercept and any clipping. For a minimum-norm fit, `ΔW = H⁺ y`:
-    /// Eq. (3) of the NTK paper.
+    /// Eq. (3) of the NTK paper, to the [accuracy](crate::features#accuracy) that `H` allows.
     ///
     /// # Errors
     /// [`Error::Unsupported`] if the kernel has no design matrix, [`Error::OutOfMemory`] if the
