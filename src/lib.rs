@@ -31,6 +31,7 @@ mod error;
 pub mod expansion;
 pub mod features;
 mod gram;
+pub mod harmonics;
 pub mod kernel;
 mod linalg;
 mod memory;
@@ -43,6 +44,7 @@ mod values;
 
 pub use error::{Error, Result};
 pub use ndarray;
+pub use num_complex;
 pub use prelude::*;
 pub use rand;
 pub use values::Values;
@@ -57,6 +59,7 @@ pub use values::Values;
 pub mod prelude {
     pub use crate::expansion::*;
     pub use crate::features::*;
+    pub use crate::harmonics::*;
     pub use crate::kernel::*;
     pub use crate::solve::*;
     pub use crate::sphere::*;
