@@ -13,5 +13,12 @@
 //! `l(l + 1) + m`. [`Coefficients::to_complex`] gives the convention of healpy and ducc0.
 
 mod coefficients;
+pub(crate) mod direct;
+mod grid;
+mod lanes;
+pub(crate) mod legendre;
+mod longitudes;
+mod recurrence;
 
 pub use coefficients::Coefficients;
+pub use grid::GaussGrid;

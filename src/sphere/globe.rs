@@ -74,7 +74,7 @@ impl Points {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn fibonacci(n: usize) -> Result<Self> {
-        tabulate(n, |i| {
+        Points::tabulate(n, |i| {
             let (above, below, n) = ((2 * i + 1) as f64, (2 * (n - i) - 1) as f64, n as f64);
             let lat = ((above * below).sqrt() / n, (n - above) / n);
             vector((lat.1, lat.0), sin_cos_of_turn(GOLDEN_ANGLE.wrapping_mul(i as u64)))
@@ -102,7 +102,7 @@ impl Points {
         let centre = |i: usize, count: usize, reach: f64| {
             reach * ((2 * i + 1) as f64 - count as f64) / count as f64
         };
-        tabulate(rows.saturating_mul(columns), |i| {
+        Points::tabulate(rows.saturating_mul(columns), |i| {
             place(-centre(i / columns, rows, 90.0), centre(i % columns, columns, 180.0))
         })
     }
@@ -122,19 +122,21 @@ fn from_columns(lat: &Array2<f64>, lon: &Array2<f64>) -> Result<Points> {
             return Err(Error::Latitude { row, lat, lon });
         }
     }
-    tabulate(lat.nrows(), |i| place(lat[[i, 0]], lon[[i, 0]]))
+    Points::tabulate(lat.nrows(), |i| place(lat[[i, 0]], lon[[i, 0]]))
 }
 
-/// The points `point(0)` to `point(n − 1)`.
-fn tabulate(n: usize, point: impl Fn(usize) -> [f64; 3] + Sync) -> Result<Points> {
-    Points::filled(Sphere::S2, n, |values| {
-        for_each_block(values, 3, 4.0, |first, block| {
-            for (i, row) in block.as_chunks_mut().0.iter_mut().enumerate() {
-                *row = point(first + i);
-            }
-        });
-        Ok(())
-    })
+impl Points {
+    /// The points `point(0)` to `point(n − 1)` of S², which have unit length.
+    pub(crate) fn tabulate(n: usize, point: impl Fn(usize) -> [f64; 3] + Sync) -> Result<Points> {
+        Points::filled(Sphere::S2, n, |values| {
+            for_each_block(values, 3, 4.0, |first, block| {
+                for (i, row) in block.as_chunks_mut().0.iter_mut().enumerate() {
+                    *row = point(first + i);
+                }
+            });
+            Ok(())
+        })
+    }
 }
 
 fn place(lat: f64, lon: f64) -> [f64; 3] {
