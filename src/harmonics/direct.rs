@@ -76,7 +76,7 @@ impl Batch {
 }
 
 /// A point's angle from the nearer pole, and its `exp(iφ)`.
-pub(super) fn locate(point: &[f64]) -> (Angle, Complex64) {
+fn locate(point: &[f64]) -> (Angle, Complex64) {
     let (across, height) = (Complex64::new(point[0], point[1]), point[2].abs());
     let square = across.norm_sqr();
     let (radius, length) = (square.sqrt(), (square + height * height).sqrt());

@@ -312,3 +312,22 @@ impl fmt::Debug for GaussGrid {
         f.debug_struct("GaussGrid").field("shape", &self.shape()).finish_non_exhaustive()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_fused_product_equals_its_three_steps() {
+        for (size, degree) in [(0, 0), (30, 15), (33, 20), (254, 127)] {
+            let grid = GaussGrid::new(size).unwrap();
+            let values: Vec<_> =
+                (0..(degree + 1) * (degree + 1)).map(|i| (i as f64).cos()).collect();
+            let f = Coefficients::new(values).unwrap();
+            let density = Array2::from_shape_fn(grid.shape(), |(i, j)| ((i * j + i) as f64).cos());
+            let fused = grid.multiply(density.as_slice().unwrap(), &f).unwrap();
+            let stepwise = grid.adjoint(&(grid.synthesis(&f).unwrap() * density), degree).unwrap();
+            approx::assert_abs_diff_eq!(fused.as_slice(), stepwise.as_slice(), epsilon = 1e-9);
+        }
+    }
+}

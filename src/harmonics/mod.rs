@@ -12,6 +12,7 @@
 //! They are orthonormal for the surface measure, whose total is 4π, and `Y(l, m)` has the index
 //! `l(l + 1) + m`. [`Coefficients::to_complex`] gives the convention of healpy and ducc0.
 
+mod basis;
 mod coefficients;
 pub(crate) mod direct;
 mod grid;
@@ -20,5 +21,6 @@ pub(crate) mod legendre;
 mod longitudes;
 mod recurrence;
 
+pub use basis::basis;
 pub use coefficients::Coefficients;
 pub use grid::GaussGrid;
