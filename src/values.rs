@@ -43,6 +43,10 @@ pub(crate) fn checked(
 ) -> Result<Array2<f64>> {
     let columns = values.to_columns()?;
     same_length(many, rows, columns.nrows())?;
+    // A pass without an early exit becomes vector code.
+    if columns.fold(true, |finite, value| finite & value.is_finite()) {
+        return Ok(columns);
+    }
     match columns.iter().position(|value| !value.is_finite()) {
         None => Ok(columns),
         Some(index) => {
@@ -63,7 +67,10 @@ impl<A: Float> Columns for ArrayRef<A, Ix2> {
     fn to_columns(&self) -> Result<Array2<f64>> {
         let purpose = Purpose { what: "a copy of the values", remedy: "give fewer at a time" };
         let mut values = purpose.reserve(self.nrows(), self.ncols())?;
-        self.iter().for_each(|&value| values.push(widen(value)));
+        match self.as_slice() {
+            Some(slice) => values.extend(slice.iter().map(|&value| widen(value))),
+            None => self.iter().for_each(|&value| values.push(widen(value))),
+        }
         Ok(Array2::from_shape_vec(self.dim(), values).expect("the lengths agree"))
     }
 

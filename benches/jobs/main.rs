@@ -12,6 +12,7 @@ mod matrices;
 mod quadrature;
 mod reference;
 mod sampling;
+mod scattered;
 
 use std::process::ExitCode;
 
@@ -71,6 +72,12 @@ const JOBS: &[Job] = &[
         about: "A minimum-norm fit with a three-layer network of finite width, and 1,000 predictions",
         sizes: &[("n", Count(200)), ("d", Count(3)), ("width", Count(200))],
         run: fits::finite,
+    },
+    Job {
+        name: "transform",
+        about: "Harmonic synthesis at scattered points and its adjoint, each with its plan",
+        sizes: &[("n", Count(10_000)), ("degree", Count(31))],
+        run: scattered::transform,
     },
     Job {
         name: "sample",

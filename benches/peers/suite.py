@@ -30,6 +30,10 @@ SUITE = [
     *(Row("quadrature", {"n": n, "d": 3}, 2, ("ducc0",)) for n in (1000, 10_000)),
     *(Row("quadrature", {"n": n, "d": 15}, 20, ("scipy",)) for n in (1000, 10_000)),
     Row("quadrature", {"n": 1000, "d": 100}, 20, ("scipy",)),
+    *(
+        Row("transform", {"n": n, "degree": degree}, 1, ("ducc0-synthesis", "ducc0-adjoint"))
+        for n, degree in ((10_000, 31), (100_000, 127), (1_000_000, 255))
+    ),
     *(Row("closure", {"n": n, "d": 3}, 1 / 1.5, ()) for n in (2000, 8000)),
 ]
 

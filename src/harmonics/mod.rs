@@ -20,7 +20,9 @@ mod lanes;
 pub(crate) mod legendre;
 mod longitudes;
 mod recurrence;
+mod scattered;
 
 pub use basis::basis;
 pub use coefficients::Coefficients;
 pub use grid::GaussGrid;
+pub use scattered::ScatteredTransform;
