@@ -182,6 +182,29 @@ pub enum Error {
         /// The tolerance.
         wanted: f64,
     },
+    /// A product cubature rule has more points than its limit.
+    #[error(
+        "the product rule has {} points, but the limit is {most}; \
+         lower the degree, or weigh random sites with `Cubature::min_norm`",
+        power_of_ten(*.log10_points)
+    )]
+    RuleTooLarge {
+        /// The common logarithm of the number of points, which can itself be beyond `f64`.
+        log10_points: f64,
+        /// The most that is accepted.
+        most: usize,
+    },
+    /// No weights on the given sites integrate every polynomial of a degree.
+    #[error(
+        "these {sites} sites are too few or too uneven to integrate every polynomial of degree \
+         {degree}; lower the degree, or add sites where there are none"
+    )]
+    CannotIntegrate {
+        /// The number of sites.
+        sites: usize,
+        /// The degree asked for.
+        degree: usize,
+    },
     /// A function lies outside a kernel's learnable set.
     #[error(
         "the function has parts in the degrees {degrees:?}, where the kernel's eigenvalues vanish; \
@@ -270,6 +293,12 @@ pub(crate) fn same_length(what: &'static str, expected: usize, found: usize) -> 
 
 fn swap_hint(lon: f64) -> &'static str {
     if lon.abs() <= 90.0 { "; are latitude and longitude swapped?" } else { "" }
+}
+
+fn power_of_ten(exponent: f64) -> String {
+    // From 9.95 on, the leading digits round up to the next power.
+    let whole = (exponent - 0.995_f64.log10()).floor();
+    format!("{:.1}e{whole}", 10_f64.powf(exponent - whole))
 }
 
 fn shortage(available: Option<u64>) -> String {

@@ -27,6 +27,7 @@
 //! - *The needlet paper:* Shaobo Lin, "Nonparametric regression using needlet kernels for spherical
 //!   data", arXiv:1502.04168.
 
+pub mod cubature;
 mod error;
 pub mod expansion;
 pub mod features;
@@ -57,6 +58,7 @@ pub use values::Values;
 /// assert_eq!(TwoLayer::new(Sphere::S2).at_cosine(1.0), Ok(0.5));
 /// ```
 pub mod prelude {
+    pub use crate::cubature::*;
     pub use crate::expansion::*;
     pub use crate::features::*;
     pub use crate::harmonics::*;

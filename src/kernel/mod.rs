@@ -16,6 +16,7 @@ mod bias;
 mod custom;
 mod description;
 mod needlet;
+mod operator;
 mod relu;
 mod spectral;
 #[cfg(test)]

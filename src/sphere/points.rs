@@ -85,7 +85,7 @@ impl Points {
     }
 
     /// `n` points whose coordinates `fill` writes, row by row. It answers for their lengths.
-    pub(super) fn filled(
+    pub(crate) fn filled(
         sphere: Sphere,
         n: usize,
         fill: impl FnOnce(&mut [f64]) -> Result<()>,
