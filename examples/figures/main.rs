@@ -6,6 +6,7 @@
 mod common;
 mod figure;
 mod learning_curve;
+mod needlet;
 mod ntk;
 mod plot;
 mod simulation;
@@ -36,6 +37,9 @@ const FIGURES: &[(&str, &str, Describe)] = &[
     ("ntk-9", "Long power series, against the sample size", ntk::series::against_size),
     ("ntk-10", "Long power series, against their length", ntk::series::against_length),
     ("ntk-11", "Taylor coefficients of the two-layer kernel", ntk::taylor::coefficients),
+    ("needlet-localisation", "The peak and tails of a needlet", needlet::localisation::figure),
+    ("needlet-rate", "Needlet ridge, against the sample size", needlet::rate::against_size),
+    ("needlet-transition", "The chance of missing an accuracy", needlet::rate::transition),
     ("learning-curve", "Predicted and simulated learning curves", learning_curve::figure),
 ];
 

@@ -15,10 +15,10 @@ const TWO_LAYERS: [&str; 3] =
 type Row = HashMap<String, String>;
 
 /// A figure's table, as a plain CSV reader gives it.
-struct Table(Vec<Row>);
+pub struct Table(Vec<Row>);
 
 impl Table {
-    fn quick(name: &str, trials: usize) -> Self {
+    pub fn quick(name: &str, trials: usize) -> Self {
         let folder = Folder::new();
         folder.run(&format!("figures {name} --out . --quick --trials {trials}"));
         Self::parse(&folder.read(&format!("{name}.csv")))
@@ -28,13 +28,21 @@ impl Table {
         Self(csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect())
     }
 
+    /// The `x` and `y` of a series' points, in order.
+    pub fn curve(&self, panel: &str, series: &str) -> Vec<(f64, f64)> {
+        let rows = self.0.iter().filter(|row| row["panel"] == panel && row["series"] == series);
+        let curve: Vec<_> = rows.map(|row| (number(row, "x"), number(row, "y"))).collect();
+        assert!(!curve.is_empty(), "no rows for {series} in ({panel})");
+        curve
+    }
+
     fn row(&self, panel: &str, series: &str, x: usize) -> &Row {
         let place = [panel, series, &x.to_string()];
         let is_there = |row: &&Row| ["panel", "series", "x"].map(|name| &row[name]) == place;
         self.0.iter().find(is_there).unwrap_or_else(|| panic!("no row for {place:?}"))
     }
 
-    fn at(&self, panel: &str, series: &str, x: usize) -> f64 {
+    pub fn at(&self, panel: &str, series: &str, x: usize) -> f64 {
         number(self.row(panel, series, x), "y")
     }
 }
@@ -44,12 +52,12 @@ fn number(row: &Row, column: &str) -> f64 {
 }
 
 #[track_caller]
-fn assert_falls(values: &[f64], factor: f64) {
+pub fn assert_falls(values: &[f64], factor: f64) {
     assert!(values.is_sorted_by(|a, b| *a > factor * b), "{values:?} must fall by {factor}");
 }
 
 #[track_caller]
-fn assert_alike(values: &[f64], factor: f64) {
+pub fn assert_alike(values: &[f64], factor: f64) {
     let are_alike = values.iter().all(|a| values.iter().all(|b| *a < factor * b));
     assert!(are_alike, "{values:?} must lie within a factor {factor}");
 }

@@ -5,6 +5,7 @@ mod common;
 mod figures;
 mod files;
 mod fit;
+mod needlet_figures;
 mod reading;
 mod run;
 mod tabulate;
