@@ -7,11 +7,15 @@ mod blocks;
 mod cholesky;
 mod least_squares;
 mod pivoted;
+mod range;
 mod small;
+mod updated;
+pub(crate) mod vectors;
 
 pub(crate) use cholesky::{Cholesky, Symmetric};
 pub(crate) use least_squares::LeastSquares;
 pub(crate) use pivoted::{Entries, Pivoted};
+pub(crate) use updated::Updated;
 
 /// The size, relative to the largest diagonal entry, below which `steps` steps of elimination
 /// can't tell a pivot or an eigenvalue from 0. The floor covers the error of the entries.

@@ -194,7 +194,7 @@ fn load<S: Simd>(simd: S, values: &[f64], start: usize) -> S::f64s {
 /// `sum += weight · values`. Vectors are counted from the end, so that calls on ever shorter
 /// tails load exactly what the last call stored.
 #[inline(always)]
-fn add_multiple<S: Simd>(simd: S, sum: &mut [f64], weight: f64, values: &[f64]) {
+pub(super) fn add_multiple<S: Simd>(simd: S, sum: &mut [f64], weight: f64, values: &[f64]) {
     let lanes = S::f64s::LEN;
     let (head, tail) = sum.split_at_mut(sum.len() % lanes);
     head.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
@@ -207,7 +207,7 @@ fn add_multiple<S: Simd>(simd: S, sum: &mut [f64], weight: f64, values: &[f64]) 
 
 /// The inner product, summed from the end: in back substitution the front is the last to be known.
 #[inline(always)]
-fn dot<S: Simd>(simd: S, left: &[f64], right: &[f64]) -> f64 {
+pub(super) fn dot<S: Simd>(simd: S, left: &[f64], right: &[f64]) -> f64 {
     let lanes = S::f64s::LEN;
     let mut sum = S::f64s::splat(simd, 0.0);
     for (left, right) in left.rchunks_exact(lanes).zip(right.rchunks_exact(lanes)) {

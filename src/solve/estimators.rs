@@ -92,15 +92,15 @@ macro_rules! example {
     };
 }
 
-/// Gives an estimator the options and the `fit` that all share. `$new` builds one in the examples.
-macro_rules! estimator {
+/// Gives an estimator the options that all share. `$new` builds one in the examples.
+macro_rules! options {
     ($name:ident, $new:literal) => {
         impl $name {
             /// Adds an unpenalised constant to the fit. Off by default, as in the papers.
             ///
             #[doc = example!($new,
-                "let model = estimator.intercept(true).fit(&x, &[7.0; 3])?;",
-                "assert_eq!(model.intercept()[0], 7.0);")]
+                        "let model = estimator.intercept(true).fit(&x, &[7.0; 3])?;",
+                        "assert_eq!(model.intercept()[0], 7.0);")]
             pub fn intercept(mut self, fitted: bool) -> Self {
                 self.0.intercept = fitted;
                 self
@@ -110,13 +110,23 @@ macro_rules! estimator {
             /// `M`. The coefficients don't change.
             ///
             #[doc = example!($new,
-                "let model = estimator.clip(2.0).fit(&x, &[1.0, 4.0, -9.0])?;",
-                "assert_eq!(model.predict(&x)?[2], -2.0);")]
+                        "let model = estimator.clip(2.0).fit(&x, &[1.0, 4.0, -9.0])?;",
+                        "assert_eq!(model.predict(&x)?[2], -2.0);")]
             pub fn clip(mut self, bound: f64) -> Self {
                 self.0.clip = Some(bound);
                 self
             }
+        }
+    };
+}
+pub(super) use {example, options};
 
+/// Gives an estimator that solves a linear system its options and its `fit`.
+macro_rules! estimator {
+    ($name:ident, $new:literal) => {
+        options!($name, $new);
+
+        impl $name {
             /// Overrides the choice of method.
             ///
             #[doc = example!($new,

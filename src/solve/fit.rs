@@ -36,8 +36,8 @@ impl Settings {
         Self { kernel, lambda, intercept: false, clip: None, method: Method::Auto, budget: None }
     }
 
-    /// Fits finite `targets` that have a row for each point.
-    pub fn fit(&self, points: &Points, targets: &Array2<f64>) -> Result<Model> {
+    /// Checks the settings, and merges finite `targets` that have a row for each point.
+    pub fn problem(&self, points: &Points, targets: &Array2<f64>) -> Result<Problem<'_>> {
         let lambda = self.lambda;
         in_range("lambda", lambda, (0.0..=1e200).contains(&lambda), "[0, 1e200]")?;
         if let Some(bound) = self.clip {
@@ -51,7 +51,7 @@ impl Settings {
         let distinct =
             if sites == points.len() { points.clone() } else { points.select(&repeats.firsts)? };
         let (weights, targets, units) = problem::merge(&repeats, targets, self.intercept);
-        let problem = Problem {
+        Ok(Problem {
             gram: Gram::new(&*self.kernel, &distinct)?,
             weights,
             targets,
@@ -59,10 +59,17 @@ impl Settings {
             intercept: self.intercept,
             budget: self.budget,
             units,
-        };
+        })
+    }
+
+    /// Fits finite `targets` that have a row for each point.
+    pub fn fit(&self, points: &Points, targets: &Array2<f64>) -> Result<Model> {
+        let problem = self.problem(points, targets)?;
+        let (lambda, sites) = (self.lambda, problem.gram.len());
         let solution = solve(&problem, self.method)?;
 
-        let (coefficients, intercept) = problem.units.restore(&solution)?;
+        let (coefficients, intercept) =
+            problem.units.restore(&solution.coefficients, &solution.intercept)?;
         let report = Report {
             method: solution.method,
             rank: solution.rank,
@@ -72,6 +79,7 @@ impl Settings {
             sites,
             iterations: None,
             duality_gap: None,
+            local_minimum: false,
         };
         let centres = solution.centres.unwrap_or(problem.gram.sites);
         Ok(Model::from_centres(self, centres, coefficients, intercept, report))

@@ -2,7 +2,7 @@
 //!
 //! For `m` rows `(xᵢ, yᵢ)` and the Gram matrix `Aᵢⱼ = K(xᵢ, xⱼ)`, a fit is the function
 //! `f(x) = Σ aᵢ K(xᵢ, x)`. [`Ridge`] solves `(A + m λ I) a = y`, and [`MinNorm`] is its limit at
-//! `λ = 0`.
+//! `λ = 0`. [`Lasso`] and [`Bridge`] penalise the coefficients, and keep only the centres in use.
 //!
 //! Rows within 10⁻¹⁴ of each other are merged into one weighted site, which leaves the fit as it
 //! is. A singular Gram matrix gives the least-squares fit of least norm. Nothing but `m λ` is ever
@@ -25,7 +25,9 @@ mod low_rank;
 mod model;
 mod problem;
 mod report;
+mod sparse;
 
 pub use estimators::{MinNorm, Ridge};
 pub use model::Model;
 pub use report::{Method, Report};
+pub use sparse::{Bridge, Lasso};

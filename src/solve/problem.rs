@@ -109,17 +109,21 @@ pub(super) struct Solution {
 /// For each output, a target is `scale · (offset + the number solved for)`. So sums of squares
 /// stay in range, and a large mean costs an intercept no digits.
 pub(super) struct Units {
-    scales: Array1<f64>,
+    pub scales: Array1<f64>,
     offsets: Array1<f64>,
 }
 
 impl Units {
     /// A solution's coefficients, with a column for each output, and its intercept.
-    pub fn restore(&self, solution: &Solution) -> Result<(Array2<f64>, Array1<f64>)> {
-        let by_centre = solution.coefficients.t();
+    pub fn restore(
+        &self,
+        by_output: &Array2<f64>,
+        intercept: &Array1<f64>,
+    ) -> Result<(Array2<f64>, Array1<f64>)> {
+        let by_centre = by_output.t();
         let coefficients =
             Array2::from_shape_fn(by_centre.dim(), |at| by_centre[at] * self.scales[at.1]);
-        let intercept = (&solution.intercept + &self.offsets) * &self.scales;
+        let intercept = (intercept + &self.offsets) * &self.scales;
         if coefficients.iter().chain(&intercept).all(|value| value.is_finite()) {
             Ok((coefficients, intercept))
         } else {

@@ -65,7 +65,8 @@ pub struct Report {
     /// The relative residual of `(A + m λ I) a = y` after repeats are merged, for the worst output.
     /// It comes from the kernel's values and not from a factor. It is of rounding size unless a
     /// singular matrix can't reach the targets: then it is the least-squares misfit. A low-rank
-    /// ridge fit gives the residual of its normal equations.
+    /// ridge fit gives the residual of its normal equations. A lasso or a bridge gives its
+    /// stationarity: the relative error in the first-order conditions.
     pub residual: f64,
     /// The largest diagonal entry over the least eigenvalue or pivot that the fit uses, ridge
     /// included. This estimates the condition number from below: the largest eigenvalue can be
@@ -75,6 +76,9 @@ pub struct Report {
     pub sites: usize,
     /// The steps of an iterative method; `None` for a direct one.
     pub iterations: Option<usize>,
-    /// The duality gap of a fit found by optimisation; `None` for a linear solve.
+    /// The duality gap over the objective, for the worst output of a lasso or of a bridge with
+    /// `q ≥ 1`. The objective is within this share of its minimum.
     pub duality_gap: Option<f64>,
+    /// Whether the minimum may be only local, as for a bridge with `q < 1`.
+    pub local_minimum: bool,
 }
