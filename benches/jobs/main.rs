@@ -8,6 +8,7 @@ mod cli;
 mod data;
 mod expansions;
 mod fits;
+mod harmonics;
 mod matrices;
 mod quadrature;
 mod reference;
@@ -54,6 +55,12 @@ const JOBS: &[Job] = &[
         about: "The full matrix of the needlet kernel on S^2",
         sizes: &[("n", Count(4000)), ("order", Count(16))],
         run: matrices::needlet_gram,
+    },
+    Job {
+        name: "harmonics",
+        about: "All spherical harmonics up to a degree on S^2",
+        sizes: &[("n", Count(10_000)), ("degree", Count(63))],
+        run: harmonics::harmonics,
     },
     Job {
         name: "quadrature",

@@ -27,6 +27,7 @@ SUITE = [
         for width in (200, 2000)
     ),
     *(Row("sample", {"n": 1_000_000, "d": d}, 2, ("numpy-threads", "scipy-vmf")) for d in (3, 100)),
+    Row("harmonics", {"n": 10_000, "degree": 63}, 1, ("sphericart",)),
     *(Row("quadrature", {"n": n, "d": 3}, 2, ("ducc0",)) for n in (1000, 10_000)),
     *(Row("quadrature", {"n": n, "d": 15}, 20, ("scipy",)) for n in (1000, 10_000)),
     Row("quadrature", {"n": 1000, "d": 100}, 20, ("scipy",)),
