@@ -8,6 +8,7 @@
 //! | [`Cubature::gauss`] | a grid | positive |
 //! | [`Cubature::min_norm`] | yours | those of least norm: Proposition 5.11 of the needlet paper |
 
+mod convolution;
 mod gauss;
 mod min_norm;
 
@@ -15,8 +16,7 @@ use std::fmt;
 
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
-use crate::error::{Error, Result, count_in};
-use crate::kernel::Kernel;
+use crate::error::{Error, Result};
 use crate::sphere::{Points, Sphere};
 use crate::values::{self, Values};
 
@@ -121,41 +121,6 @@ impl Cubature {
         }
         representable(&integrals)?;
         Ok(integrals)
-    }
-
-    /// The convolution `(K ∗ f)(z) = ∫ K(z, x) f(x) dx ≈ Σ wᵢ K(z, xᵢ) f(xᵢ)` at each point `z` of
-    /// `at`, from the value of `f`, or a row of values, at each of the rule's points.
-    ///
-    /// With a [`Needlet`](crate::Needlet) this is the needlet operator, and with one of its
-    /// [bands](crate::Needlet::bands) the part in that band. It is exact if the degrees of `K` and
-    /// `f` add up to no more than the rule's. No matrix is stored.
-    ///
-    /// # Errors
-    /// As [`integrate_many`](Self::integrate_many) and [`Kernel`], and [`Error::TooSmall`] if the
-    /// kernel is a polynomial of higher degree than the rule: even a constant would come out wrong.
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// // Frequency 2 has degree 3, and reproduces quadratics.
-    /// let sphere = Sphere::in_ambient(4)?;
-    /// let (needlet, rule) = (Needlet::new(sphere, 2)?, Cubature::gauss(sphere, 3 + 2)?);
-    /// let f = rule.points().view().column(0).pow2();
-    /// let at = Points::new(&spherical_kernels::ndarray::array![[0.6, 0.0, 0.8, 0.0]])?;
-    /// approx::assert_abs_diff_eq!(rule.convolve(&needlet, &f, &at)?[0], 0.36, epsilon = 1e-13);
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    pub fn convolve<V: Values + ?Sized>(
-        &self,
-        kernel: &impl Kernel,
-        values: &V,
-        at: &Points,
-    ) -> Result<V::Like> {
-        self.points.sphere().expect(at.sphere())?;
-        let least = kernel.facts().degree.unwrap_or(0);
-        count_in("the degree of a rule for this kernel", self.degree, least, usize::MAX)?;
-        let sums = kernel.apply(at, &self.points, &self.weighted(values)?)?;
-        representable(&sums)?;
-        Ok(V::like(sums))
     }
 
     /// Each row of `values` times its weight.

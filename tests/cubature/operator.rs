@@ -73,6 +73,20 @@ fn coefficients_and_values_give_the_same_bands() {
 }
 
 #[test]
+fn convolution_is_the_weighted_sum_for_few_points_and_many() {
+    let (needlet, rule) = (Needlet::new(Sphere::S2, 8).unwrap(), Cubature::gauss(Sphere::S2, 40));
+    let (rule, mut rng) = (rule.unwrap(), rng(4));
+    let values = Array2::from_shape_fn((rule.points().len(), 2), |_| rng.random_range(-1.0..1.0));
+    // Transforms take over above 128 points at this degree.
+    for count in [0, 128, 129, 3000] {
+        let at = Sphere::S2.sample(count, &mut rng).unwrap();
+        let expected = (needlet.cross(&at, rule.points()).unwrap() * rule.weights()).dot(&values);
+        let gaps = rule.convolve(&needlet, &values, &at).unwrap() - expected;
+        assert!(gaps.iter().all(|gap| gap.abs() < 1e-12), "{count} points");
+    }
+}
+
+#[test]
 fn the_operator_can_exceed_the_bound_on_its_argument() {
     let rule = Cubature::gauss(Sphere::S2, 399).unwrap();
     let signs = rule.points().view().column(2).signum();
