@@ -14,7 +14,7 @@ pub struct Effort {
 }
 
 impl Effort {
-    /// The trials for a figure to which the paper gives `usual`.
+    /// The trials for a figure that has `usual` by default.
     pub fn trials(self, usual: usize) -> usize {
         self.trials.unwrap_or(self.pick(usual, 3))
     }

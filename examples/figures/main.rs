@@ -39,6 +39,7 @@ const FIGURES: &[(&str, &str, Describe)] = &[
     ("ntk-11", "Taylor coefficients of the two-layer kernel", ntk::taylor::coefficients),
     ("needlet-localisation", "The peak and tails of a needlet", needlet::localisation::figure),
     ("needlet-rate", "Needlet ridge, against the sample size", needlet::rate::against_size),
+    ("needlet-q", "Error and sparsity under four penalties", needlet::penalties::figure),
     ("needlet-transition", "The chance of missing an accuracy", needlet::rate::transition),
     ("learning-curve", "Predicted and simulated learning curves", learning_curve::figure),
 ];
@@ -59,7 +60,7 @@ struct Options {
     /// Decides every random draw
     #[arg(long, value_name = "S", default_value_t = 0, allow_negative_numbers = true)]
     seed: u64,
-    /// The trials behind each point [default: the paper's count]
+    /// The trials behind each point [default: each figure's own]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = clap::value_parser!(u16).range(1..=10_000))]
     trials: Option<u16>,

@@ -99,8 +99,8 @@ macro_rules! options {
             /// Adds an unpenalised constant to the fit. Off by default, as in the papers.
             ///
             #[doc = example!($new,
-                        "let model = estimator.intercept(true).fit(&x, &[7.0; 3])?;",
-                        "assert_eq!(model.intercept()[0], 7.0);")]
+                                "let model = estimator.intercept(true).fit(&x, &[7.0; 3])?;",
+                                "assert_eq!(model.intercept()[0], 7.0);")]
             pub fn intercept(mut self, fitted: bool) -> Self {
                 self.0.intercept = fitted;
                 self
@@ -110,8 +110,8 @@ macro_rules! options {
             /// `M`. The coefficients don't change.
             ///
             #[doc = example!($new,
-                        "let model = estimator.clip(2.0).fit(&x, &[1.0, 4.0, -9.0])?;",
-                        "assert_eq!(model.predict(&x)?[2], -2.0);")]
+                                "let model = estimator.clip(2.0).fit(&x, &[1.0, 4.0, -9.0])?;",
+                                "assert_eq!(model.predict(&x)?[2], -2.0);")]
             pub fn clip(mut self, bound: f64) -> Self {
                 self.0.clip = Some(bound);
                 self

@@ -53,3 +53,18 @@ fn needlet_failure_turns_to_success_at_a_fixed_multiple_of_the_rate() {
     assert_alike(&sizes.map(|m| crossing("b", m, 0.5)), 1.15);
     assert_falls(&[729, 15625].map(|m| crossing("b", m, 0.1) - crossing("b", m, 0.9)), 1.2);
 }
+
+#[test]
+fn needlet_penalties_change_the_sparsity_and_hardly_the_error() {
+    let table = Table::quick("needlet-q", 4);
+    let lightest = |panel, series| table.curve(panel, series)[0].1;
+    let penalties = ["q = 2", "q = 1.5", "q = 1", "q = 0.5"];
+    for series in penalties {
+        assert_alike(&[lightest("a", series), lightest("a", "least squares")], 1.1);
+    }
+    let [two, between, one, half] = penalties.map(|series| lightest("b", series));
+    // The kernel's rank is 36.
+    assert!(two == 729.0 && between == 729.0 && one <= 36.0 && half < one);
+    // At the limit itself, the constant that the theorem leaves open grows with q.
+    assert_falls(&penalties.map(|series| table.at("a", series, 1)), 1.5);
+}

@@ -1,6 +1,7 @@
 //! Experiments for the needlet paper's theorems, on S².
 
 pub mod localisation;
+pub mod penalties;
 pub mod rate;
 
 use spherical_kernels::ndarray::{Array1, array};
