@@ -8,7 +8,7 @@ use ndarray::Array1;
 use serde_json::{Map, Value, json};
 use spherical_kernels::prelude::*;
 
-use crate::data::{Inputs, target, uniform};
+use crate::data::{Inputs, normal, target, uniform};
 use crate::{Job, Result};
 
 /// Named accuracy figures.
@@ -55,8 +55,15 @@ impl Case {
 
     /// The points `x` with their targets `y`.
     pub fn train(&mut self) -> Result<(Points, Array1<f64>)> {
+        self.noisy_train(0.0)
+    }
+
+    /// The same, with normal noise of the standard deviation `noise` in generated targets.
+    pub fn noisy_train(&mut self, noise: f64) -> Result<(Points, Array1<f64>)> {
         let x = self.points()?;
-        let y = self.inputs.values("y", self.count("n"), |_| target(x.view()))?;
+        let y = self
+            .inputs
+            .values("y", x.len(), |rng| target(x.view()) + normal(rng, x.len()) * noise)?;
         Ok((x, y))
     }
 

@@ -1,6 +1,7 @@
 //! Fitting a model and predicting with it.
 
-use ndarray::Array1;
+use ndarray::{Array1, aview1};
+use spherical_kernels::harmonics::ScatteredTransform;
 use spherical_kernels::prelude::*;
 
 use crate::Result;
@@ -24,6 +25,27 @@ pub fn ridge(case: &mut Case) -> Result<()> {
         let estimator = Ridge::new(kernel, lambda);
         case.time(None, || estimator.fit(&x, &y)?.predict(&z), check)
     }
+}
+
+pub fn needlet_fit(case: &mut Case) -> Result<()> {
+    let (x, y) = case.noisy_train(0.1)?;
+    let (degree, lambda) = (case.count("degree"), case.real("lam"));
+    if degree % 2 == 0 {
+        return Err("needlet_fit needs an odd --degree: 2 order - 1".into());
+    }
+    let kernel = Needlet::new(Sphere::S2, degree.div_ceil(2))?;
+    let figures = |model: &Model| -> Result<Figures> {
+        let (fit, tight) = (&model.harmonics()?[0], ScatteredTransform::new(&x, degree, 1e-12)?);
+        let pull = fit.filtered(|l| x.len() as f64 * lambda / kernel.weights()[l])?;
+        let push = tight.adjoint(&(tight.synthesis(fit)? - &y))?;
+        let gradient = &aview1(push.as_slice()) + &aview1(pull.as_slice());
+        let ratio = gradient.pow2().sum() / tight.adjoint(&y)?.power_spectrum().sum();
+        let steps = model.report().iterations.unwrap_or(0);
+        Ok(vec![("gradient", ratio.sqrt()), ("iterations", steps as f64)])
+    };
+    let estimator = Ridge::new(kernel.clone(), lambda);
+    let check = |model: &Model| figures(model).unwrap_or(vec![("gradient", f64::NAN)]);
+    case.time(None, || estimator.fit(&x, &y), check)
 }
 
 pub fn finite(case: &mut Case) -> Result<()> {

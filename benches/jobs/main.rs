@@ -75,6 +75,12 @@ const JOBS: &[Job] = &[
         run: fits::ridge,
     },
     Job {
+        name: "needlet_fit",
+        about: "Needlet ridge on S^2 over the polynomials of an odd degree",
+        sizes: &[("n", Count(10_000)), ("degree", Count(31)), ("lam", Real(0.0))],
+        run: fits::needlet_fit,
+    },
+    Job {
         name: "finite",
         about: "A minimum-norm fit with a three-layer network of finite width, and 1,000 predictions",
         sizes: &[("n", Count(200)), ("d", Count(3)), ("width", Count(200))],

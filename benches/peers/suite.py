@@ -26,6 +26,11 @@ SUITE = [
         for n in (200, 2000)
         for width in (200, 2000)
     ),
+    *(
+        Row("needlet_fit", {"n": n, "degree": degree, "lam": s}, target, ("ducc0+cg",))
+        for n, degree, target in ((10_000, 31, 3), (100_000, 127, 3), (1_000_000, 255, 4))
+        for s in (0, 1e-6)
+    ),
     *(Row("sample", {"n": 1_000_000, "d": d}, 2, ("numpy-threads", "scipy-vmf")) for d in (3, 100)),
     Row("harmonics", {"n": 10_000, "degree": 63}, 1, ("sphericart",)),
     *(Row("quadrature", {"n": n, "d": 3}, 2, ("ducc0",)) for n in (1000, 10_000)),

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayView1};
 
 use crate::error::{Error, Result};
 
-/// A residual has stalled if it has not halved in this many steps more than it took to get there.
+/// A residual that has not halved in this many steps is examined for a stall.
 const PATIENCE: usize = 500;
 
 /// A linear map, applied to each row.
@@ -121,6 +121,8 @@ struct Side {
     lanczos: Vec<(f64, f64)>,
     /// The residual when it last halved, and the step.
     mark: (f64, usize),
+    /// The steps without halving that count as a stall.
+    longest_rest: f64,
     /// The last true residual.
     verified: f64,
 }
@@ -142,6 +144,7 @@ impl Side {
             beta: 0.0,
             lanczos: Vec::new(),
             mark: (1.0, 0),
+            longest_rest: f64::INFINITY,
             verified: f64::INFINITY,
         }
     }
@@ -171,7 +174,13 @@ impl Side {
         if self.relative <= 0.5 * self.mark.0 {
             self.mark = (self.relative, steps);
         }
-        steps <= 2 * self.mark.1 + PATIENCE
+        let idle = steps - self.mark.1;
+        if idle == PATIENCE {
+            // A sound operator of condition number κ halves the residual in half this many steps.
+            let root = ritz_ratio(&self.lanczos).sqrt();
+            self.longest_rest = root * (4.0 * root).ln();
+        }
+        idle < PATIENCE || idle as f64 <= self.longest_rest
     }
 
     /// Ends, or starts afresh from the true residual. Gives `false` if the last start was in vain.
@@ -252,6 +261,11 @@ mod tests {
         };
         assert_eq!(steps(run(&differences, 1e-13, 10)), 10);
         assert_eq!(steps(run(&|x| Ok(-x), 1e-13, 100)), 1);
+        // A map that is not symmetric leaves the residual wandering.
+        let skew = |x: &Array2<f64>| {
+            Ok(Array2::from_shape_fn(x.dim(), |(k, i)| x[[k, i]] + 0.9 * x[[k, (i + 1) % N]]))
+        };
+        assert!(steps(run(&skew, 1e-13, 100_000)) < 100_000);
         // The recurrence reaches this tolerance, but the true residual can't.
         assert!(steps(run(&differences, 1e-25, usize::MAX)) < 2000);
     }

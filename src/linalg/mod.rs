@@ -1,20 +1,24 @@
-//! Dense algebra: the only module that names faer or ndarray-linalg.
+//! Dense algebra and conjugate gradients: the only module that names faer or ndarray-linalg.
 //!
 //! Matrices are column-major slices. A set of vectors is a row-major `Array2` with one vector in
 //! each row. Work is cut into pieces of fixed size, so results do not depend on the thread count.
 
 mod blocks;
+mod cg;
 mod cholesky;
 mod least_squares;
 mod pivoted;
+mod qr;
 mod range;
 mod small;
 mod updated;
 pub(crate) mod vectors;
 
+pub(crate) use cg::{ConjugateGradients, Progress};
 pub(crate) use cholesky::{Cholesky, Symmetric};
 pub(crate) use least_squares::LeastSquares;
 pub(crate) use pivoted::{Entries, Pivoted};
+pub(crate) use qr::Qr;
 pub(crate) use updated::Updated;
 
 /// The size, relative to the largest diagonal entry, below which `steps` steps of elimination

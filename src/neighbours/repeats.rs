@@ -15,6 +15,11 @@ pub(crate) struct Repeats {
 }
 
 impl Repeats {
+    /// Takes each of `rows` rows for a site of its own.
+    pub fn none(rows: usize) -> Self {
+        Self { firsts: (0..rows).collect(), sites: (0..rows).collect() }
+    }
+
     /// Sorts the points along one direction and compares only those that come out level. The
     /// direction is oblique to every axis, so grids and rings don't pile up.
     pub fn find(points: &Points) -> Self {

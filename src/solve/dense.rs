@@ -99,5 +99,6 @@ fn solve_by(problem: &Problem<'_>, factor: &Cholesky<'_>, diagonal: &[f64]) -> O
         rank: (problem.shift == 0.0).then_some(n),
         residual: problem.relative(&misfits),
         condition,
+        iterations: None,
     })
 }

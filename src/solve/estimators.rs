@@ -156,6 +156,9 @@ macro_rules! estimator {
             /// it. So at λ = 0 a needlet of high frequency loses the degrees that its window all
             /// but removes: on S² at frequency 32 the rank is 63², not 64².
             ///
+            /// [`Method::Harmonic`] keeps those degrees. It iterates to a relative residual of
+            /// 10⁻¹⁰, so its error is within 10⁻¹⁰ times the condition number that it reports.
+            ///
             /// # Errors
             /// - [`LengthMismatch`](crate::Error::LengthMismatch),
             ///   [`DimensionMismatch`](crate::Error::DimensionMismatch),
@@ -165,6 +168,10 @@ macro_rules! estimator {
             ///   bound that is not positive.
             /// - [`IllConditioned`](crate::Error::IllConditioned) if a kernel of finite rank needs
             ///   eigenvalues below rounding, as a needlet does at λ = 0 on sites with large holes.
+            /// - [`NotConverged`](crate::Error::NotConverged) if an iteration stalls on a system
+            ///   that is too large to factor.
+            /// - [`Unsupported`](crate::Error::Unsupported) for [`Method::Harmonic`] on another
+            ///   sphere than S², or with a kernel whose spectrum does not end.
             /// - [`NotPositiveDefinite`](crate::Error::NotPositiveDefinite) if a user's kernel is
             ///   not, whatever λ. Under a ridge this check takes a second factorisation.
             /// - [`OutOfMemory`](crate::Error::OutOfMemory), before the matrix is allocated.

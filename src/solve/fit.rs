@@ -5,7 +5,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::problem::{self, Gram, Problem, Solution};
-use super::{Method, Model, Report, dense, low_rank};
+use super::{Method, Model, Report, dense, harmonic, low_rank};
 use crate::error::{Result, count_in, in_range};
 use crate::kernel::Kernel;
 use crate::linalg::largest;
@@ -36,51 +36,75 @@ impl Settings {
         Self { kernel, lambda, intercept: false, clip: None, method: Method::Auto, budget: None }
     }
 
-    /// Checks the settings, and merges finite `targets` that have a row for each point.
-    pub fn problem(&self, points: &Points, targets: &Array2<f64>) -> Result<Problem<'_>> {
+    fn check(&self, points: &Points, targets: &Array2<f64>) -> Result<()> {
         let lambda = self.lambda;
         in_range("lambda", lambda, (0.0..=1e200).contains(&lambda), "[0, 1e200]")?;
         if let Some(bound) = self.clip {
             in_range("the clipping bound", bound, bound > 0.0, "(0, inf]")?;
         }
         count_in("the number of points", points.len(), 1, usize::MAX)?;
-        count_in("the number of outputs", targets.ncols(), 1, usize::MAX)?;
+        count_in("the number of outputs", targets.ncols(), 1, usize::MAX).map(drop)
+    }
 
-        let repeats = Repeats::find(points);
-        let sites = repeats.firsts.len();
+    /// Checks the settings, and merges finite `targets` that have a row for each point.
+    pub fn problem(&self, points: &Points, targets: &Array2<f64>) -> Result<Problem<'_>> {
+        self.check(points, targets)?;
+        self.merged(points, targets, Repeats::find(points))
+    }
+
+    /// Fits finite `targets` that have a row for each point.
+    pub fn fit(&self, points: &Points, targets: &Array2<f64>) -> Result<Model> {
+        self.check(points, targets)?;
+        if let Some(degree) = harmonic::chosen(&*self.kernel, points, self.lambda, self.method)? {
+            // Repeats do this method no harm, and finding them would take as long as the fit.
+            let problem = self.merged(points, targets, Repeats::none(points.len()))?;
+            if let Some(solution) = harmonic::solve(&problem, degree)? {
+                return self.model(problem, solution);
+            }
+        }
+        let problem = self.problem(points, targets)?;
+        let solution = solve(&problem, self.method)?;
+        self.model(problem, solution)
+    }
+
+    fn merged(
+        &self,
+        points: &Points,
+        targets: &Array2<f64>,
+        repeats: Repeats,
+    ) -> Result<Problem<'_>> {
+        let firsts = &repeats.firsts;
         let distinct =
-            if sites == points.len() { points.clone() } else { points.select(&repeats.firsts)? };
+            if firsts.len() == points.len() { points.clone() } else { points.select(firsts)? };
         let (weights, targets, units) = problem::merge(&repeats, targets, self.intercept);
         Ok(Problem {
             gram: Gram::new(&*self.kernel, &distinct)?,
             weights,
             targets,
-            shift: points.len() as f64 * lambda,
+            shift: points.len() as f64 * self.lambda,
             intercept: self.intercept,
             budget: self.budget,
             units,
         })
     }
 
-    /// Fits finite `targets` that have a row for each point.
-    pub fn fit(&self, points: &Points, targets: &Array2<f64>) -> Result<Model> {
-        let problem = self.problem(points, targets)?;
-        let (lambda, sites) = (self.lambda, problem.gram.len());
-        let solution = solve(&problem, self.method)?;
-
+    fn model(&self, problem: Problem<'_>, solution: Solution) -> Result<Model> {
         let (coefficients, intercept) =
             problem.units.restore(&solution.coefficients, &solution.intercept)?;
         let report = Report {
             method: solution.method,
             rank: solution.rank,
-            lambda,
+            lambda: self.lambda,
             residual: solution.residual,
             condition: Some(solution.condition),
-            sites,
-            iterations: None,
+            sites: problem.gram.len(),
+            iterations: solution.iterations,
             duality_gap: None,
             local_minimum: false,
         };
+        if solution.method == Method::Harmonic {
+            return Model::from_harmonics(self, &coefficients, intercept, report);
+        }
         let centres = solution.centres.unwrap_or(problem.gram.sites);
         Ok(Model::from_centres(self, centres, coefficients, intercept, report))
     }
@@ -88,7 +112,7 @@ impl Settings {
 
 fn solve(problem: &Problem<'_>, method: Method) -> Result<Solution> {
     let dense = match method {
-        Method::Auto => prefers_dense(problem),
+        Method::Auto | Method::Harmonic => prefers_dense(problem),
         Method::Dense => true,
         Method::LowRank => false,
     };
@@ -100,10 +124,12 @@ fn solve(problem: &Problem<'_>, method: Method) -> Result<Solution> {
     low_rank::solve(problem)
 }
 
+/// A polynomial kernel of lower rank never takes the square matrix. A network's may.
 fn prefers_dense(problem: &Problem<'_>) -> bool {
     let (n, rank) = (problem.gram.len(), problem.gram.rank_bound());
     rank == n
-        || (n as f64) < BREAK_EVEN * rank as f64
+        || problem.gram.kernel.facts().degree.is_none()
+            && (n as f64) < BREAK_EVEN * rank as f64
             && problem.shift > FIRM_RIDGE * largest(&problem.gram.diagonal)
             && dense::MATRIX.check(n, n, problem.budget).is_ok()
 }

@@ -95,6 +95,7 @@ fn solve_on(problem: &Problem<'_>, gram: &Gram<'_>, factor: Pivoted) -> Result<S
         rank,
         residual,
         condition,
+        iterations: None,
     })
 }
 

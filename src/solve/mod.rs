@@ -21,6 +21,7 @@
 mod dense;
 mod estimators;
 mod fit;
+mod harmonic;
 mod low_rank;
 mod model;
 mod problem;

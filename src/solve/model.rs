@@ -5,14 +5,19 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
-use super::Report;
 use super::fit::Settings;
+use super::{Report, harmonic};
 use crate::error::{Error, Result};
 use crate::gram::{self, Prepared};
+use crate::harmonics::{Coefficients, ScatteredTransform};
 use crate::kernel::Kernel;
-use crate::sphere::Points;
+use crate::memory::Purpose;
+use crate::sphere::{Points, Sphere};
 
-/// A fitted function, `f(x) = c + Σ aᵢ K(zᵢ, x)` for each output. Clones share the coefficients.
+const PREDICTIONS: Purpose = Purpose { what: "the predictions", remedy: "predict fewer at a time" };
+
+/// A fitted function, `f(x) = c + Σ aᵢ K(zᵢ, x)` for each output, or the same function as a
+/// sum of [harmonics](Self::harmonics). Clones share the coefficients.
 ///
 /// ```
 /// use spherical_kernels::prelude::*;
@@ -32,16 +37,42 @@ pub struct Model {
     report: Report,
 }
 
-/// The function without its intercept: a weighted sum of the kernel at some centres.
+/// The function without its intercept: a weighted sum of the kernel at some centres, or a
+/// harmonic series for each output and no centres.
 struct Body {
     kernel: Arc<dyn Kernel>,
     centres: Prepared,
     coefficients: Array2<f64>,
+    series: Option<Vec<Coefficients>>,
 }
 
 impl Body {
     fn evaluate(&self, points: &Points) -> Result<Array2<f64>> {
-        gram::evaluate(&*self.kernel, points, &self.centres, self.coefficients.view())
+        let Some(series) = &self.series else {
+            return gram::evaluate(&*self.kernel, points, &self.centres, self.coefficients.view());
+        };
+        let shape = (points.len(), series.len());
+        let values = Array2::from_shape_vec(shape, PREDICTIONS.zeros(shape.0, shape.1)?);
+        let mut values = values.expect("the lengths agree");
+        let transform =
+            ScatteredTransform::new(points, series[0].degree(), harmonic::TRANSFORM_ERROR)?;
+        for (mut column, series) in values.columns_mut().into_iter().zip(series) {
+            column.assign(&transform.synthesis(series)?);
+        }
+        Ok(values)
+    }
+
+    /// By the addition theorem, `Σ aᵢ K(zᵢ, ·)` has the coefficients `κ_l Σ aᵢ Y_lm(zᵢ)`.
+    fn harmonics(&self) -> Result<Vec<Coefficients>> {
+        if let Some(series) = &self.series {
+            return Ok(series.clone());
+        }
+        let centres = self.centres.points();
+        let degree = harmonic::degree(&*self.kernel, centres.sphere())?;
+        let eigenvalues = harmonic::eigenvalues(&*self.kernel, degree)?;
+        let transform = ScatteredTransform::new(centres, degree, harmonic::TRANSFORM_ERROR)?;
+        let outputs = self.coefficients.columns().into_iter();
+        outputs.map(|weights| transform.adjoint(&weights)?.filtered(|l| eigenvalues[l])).collect()
     }
 }
 
@@ -53,8 +84,31 @@ impl Model {
         intercept: Array1<f64>,
         report: Report,
     ) -> Self {
-        let body = Arc::new(Body { kernel: Arc::clone(&settings.kernel), centres, coefficients });
-        Self { body, intercept, clip: settings.clip, columns: None, report }
+        let body =
+            Body { kernel: Arc::clone(&settings.kernel), centres, coefficients, series: None };
+        Self::new(settings, body, intercept, report)
+    }
+
+    /// `harmonics` has a column for each output.
+    pub(super) fn from_harmonics(
+        settings: &Settings,
+        harmonics: &Array2<f64>,
+        intercept: Array1<f64>,
+        report: Report,
+    ) -> Result<Self> {
+        let series =
+            harmonics.columns().into_iter().map(|column| Coefficients::new(column.to_vec()));
+        let body = Body {
+            kernel: Arc::clone(&settings.kernel),
+            centres: settings.kernel.prepare(&Points::new(&Array2::<f64>::zeros((0, 3)))?)?,
+            coefficients: Array2::zeros((0, intercept.len())),
+            series: Some(series.collect::<Result<_>>()?),
+        };
+        Ok(Self::new(settings, body, intercept, report))
+    }
+
+    fn new(settings: &Settings, body: Body, intercept: Array1<f64>, report: Report) -> Self {
+        Self { body: Arc::new(body), intercept, clip: settings.clip, columns: None, report }
     }
 
     /// The prediction at each point, for a model of one output.
@@ -111,7 +165,8 @@ impl Model {
     }
 
     /// The centres `zᵢ`. A dense fit keeps the distinct sites, in order. A low-rank fit keeps as
-    /// many as the rank; under a ridge, some may lie in holes between the sites.
+    /// many as the rank; under a ridge, some may lie in holes between the sites. A harmonic fit
+    /// has none: see [`harmonics`](Self::harmonics).
     ///
     /// ```
     /// # use spherical_kernels::prelude::*;
@@ -136,6 +191,35 @@ impl Model {
     /// ```
     pub fn coefficients(&self) -> ArrayView2<'_, f64> {
         self.body.coefficients.view()
+    }
+
+    /// Each output as a harmonic series, intercept included and before any clipping. This serves
+    /// every fit on S² with a kernel of finite spectrum, whatever its method.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for another sphere or kernel, and [`Error::Overflow`] if a
+    /// coefficient is beyond `f64`.
+    ///
+    /// # Examples
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let x = Points::fibonacci(5000)?;
+    /// let model = MinNorm::new(Needlet::new(Sphere::S2, 8)?).fit(&x, &x.view().column(2))?;
+    /// let height = &model.harmonics()?[0]; // z = √(4π / 3) Y₁₀
+    /// let wanted = (Sphere::S2.area() / 3.0).sqrt();
+    /// approx::assert_abs_diff_eq!(height.get(1, 0).unwrap(), wanted, epsilon = 1e-9);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn harmonics(&self) -> Result<Vec<Coefficients>> {
+        let with_level = |(series, level): (Coefficients, &f64)| {
+            let mut values = series.as_slice().to_vec();
+            values[0] += level * Sphere::S2.area().sqrt();
+            Coefficients::new(values).or(Err(Error::Overflow {
+                what: "a coefficient",
+                remedy: "scale the targets down",
+            }))
+        };
+        self.body.harmonics()?.into_iter().zip(&self.intercept).map(with_level).collect()
     }
 
     /// The trained change `ΔW` in the weights of a [finite network](crate::features), with a row

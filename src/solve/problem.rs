@@ -97,13 +97,14 @@ pub(super) fn worst_ratio(
 pub(super) struct Solution {
     /// The centres, unless they are the sites.
     pub centres: Option<Prepared>,
-    /// A row for each output.
+    /// A row for each output: of the centres, or for [`Method::Harmonic`] of the harmonics.
     pub coefficients: Array2<f64>,
     pub intercept: Array1<f64>,
     pub method: Method,
     pub rank: Option<usize>,
     pub residual: f64,
     pub condition: f64,
+    pub iterations: Option<usize>,
 }
 
 /// For each output, a target is `scale · (offset + the number solved for)`. So sums of squares

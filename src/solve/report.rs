@@ -27,6 +27,15 @@ pub enum Method {
     /// factor, in `8 n r` bytes. The model keeps `r` centres. A user's kernel has no known rank
     /// and must be checked for definiteness, so it still takes `8 n²` bytes.
     LowRank,
+    /// On S², for a kernel whose spectrum ends at degree `L`: solves for the `(L + 1)²` harmonic
+    /// coefficients, which the model keeps in place of centres. The data are read twice, and
+    /// conjugate gradients then run on a Gauss grid, in memory linear in sites plus coefficients.
+    ///
+    /// Where holes between the sites make that slow or inexact, the normal matrix is factored, in
+    /// `8 (L + 1)⁴` bytes, and QR takes over where that matrix is beyond `f64`. Neither is tried
+    /// if it would take more than about a minute. If the sites leave some harmonics undetermined,
+    /// [`Dense`](Self::Dense) or [`LowRank`](Self::LowRank) finds the fit of least norm.
+    Harmonic,
 }
 
 impl fmt::Display for Method {
@@ -35,6 +44,7 @@ impl fmt::Display for Method {
             Self::Auto => "auto",
             Self::Dense => "dense",
             Self::LowRank => "low-rank",
+            Self::Harmonic => "harmonic",
         })
     }
 }
@@ -65,14 +75,15 @@ pub struct Report {
     /// The relative residual of `(A + m λ I) a = y` after repeats are merged, for the worst output.
     /// It comes from the kernel's values and not from a factor. It is of rounding size unless a
     /// singular matrix can't reach the targets: then it is the least-squares misfit. A low-rank
-    /// ridge fit gives the residual of its normal equations. A lasso or a bridge gives its
-    /// stationarity: the relative error in the first-order conditions.
+    /// ridge fit and a harmonic fit give the residual of their normal equations. A lasso or a
+    /// bridge gives its stationarity: the relative error in the first-order conditions.
     pub residual: f64,
     /// The largest diagonal entry over the least eigenvalue or pivot that the fit uses, ridge
     /// included. This estimates the condition number from below: the largest eigenvalue can be
-    /// as many times the diagonal as there are sites.
+    /// as many times the diagonal as there are sites. A harmonic fit estimates the condition number
+    /// of its normal matrix, scaled to a diagonal near 1: it is large where the sites leave holes.
     pub condition: Option<f64>,
-    /// The number of distinct sites.
+    /// The number of distinct sites. The harmonic method merges no repeats, and counts every row.
     pub sites: usize,
     /// The steps of an iterative method; `None` for a direct one.
     pub iterations: Option<usize>,

@@ -4,6 +4,7 @@
 mod common;
 
 mod agreement;
+mod harmonic;
 mod holes;
 mod oracle;
 mod refusals;

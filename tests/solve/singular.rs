@@ -36,7 +36,8 @@ fn a_grid_repeats_only_its_poles_and_its_seam() {
         (-90..=90).flat_map(|lat| (0..=360).map(move |lon| (f64::from(lat), f64::from(lon))));
     let (lat, lon): (Vec<f64>, Vec<f64>) = nodes.unzip();
     let x = Points::from_lat_lon_degrees(&lat, &lon).unwrap();
-    let model = MinNorm::new(Needlet::new(Sphere::S2, 1).unwrap()).fit(&x, &lat).unwrap();
+    let estimator = MinNorm::new(Needlet::new(Sphere::S2, 1).unwrap());
+    let model = estimator.method(Method::LowRank).fit(&x, &lat).unwrap();
     assert_eq!(model.report().sites, 179 * 360 + 2);
 }
 
@@ -103,7 +104,8 @@ fn a_needlet_recovers_a_polynomial_without_a_square_matrix() {
     let polynomial = |x: &Points| x.view().column(0).powi(15) + x.view().column(2).powi(4);
     let (x, z) = (uniform(3, 20_000, 7), uniform(3, 50, 8));
     for lambda in [0.0, 1e-16] {
-        let ridge = Ridge::new(Needlet::new(Sphere::S2, 8).unwrap(), lambda);
+        let ridge =
+            Ridge::new(Needlet::new(Sphere::S2, 8).unwrap(), lambda).method(Method::LowRank);
         let model = ridge.memory_budget(8 * 20_000 * 256).fit(&x, &polynomial(&x)).unwrap();
         assert_eq!(model.report().rank, Some(256));
         assert_close(&model.predict(&z).unwrap(), &polynomial(&z), 1e-10);

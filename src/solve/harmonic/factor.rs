@@ -38,7 +38,8 @@ pub(super) fn by_cholesky(system: &System<'_>) -> Result<Found> {
         values.extend(system.multiply(&units)? * &scales);
     }
     let matrix = Array2::from_shape_vec((len, len), values).expect("the lengths agree");
-    let diagonal: Vec<f64> = (0..len).map(|i| matrix[[i, i]] + f64::from(scales[i] == 0.0)).collect();
+    let diagonal: Vec<f64> =
+        (0..len).map(|i| matrix[[i, i]] + f64::from(scales[i] == 0.0)).collect();
     let mut matrix = Symmetric::new(matrix);
     let factor = matrix.factor(&diagonal).ok_or(Error::IllConditioned { condition: REFINABLE })?;
     let condition = condition(len, &|vectors| factor.solve(vectors));
@@ -58,8 +59,10 @@ pub(super) fn by_cholesky(system: &System<'_>) -> Result<Found> {
             (solutions, last) = (solutions + step, size);
             continue;
         }
-        let error = size.max(TRANSFORM_ERROR * sensitivity(system, &solutions, &misfits, condition));
-        let found = Found { solutions, residual: system.relative(&descent), condition, iterations: None };
+        let error =
+            size.max(TRANSFORM_ERROR * sensitivity(system, &solutions, &misfits, condition));
+        let found =
+            Found { solutions, residual: system.relative(&descent), condition, iterations: None };
         return (error <= NORMAL_ERROR).then_some(found).ok_or(Error::IllConditioned { condition });
     }
 }
@@ -71,8 +74,10 @@ pub(super) fn by_qr(system: &System<'_>) -> Result<Found> {
     let mut qr = Qr::new(&Vec::from_iter((0..len).map(ridge)), system.sides.nrows())?;
     for (block, weights) in problem.weights.chunks(Qr::BLOCK).enumerate() {
         let first = block * Qr::BLOCK;
-        let sites = problem.gram.sites.points().select(&Vec::from_iter(first..first + weights.len()))?;
-        let (basis, roots) = (harmonics::basis(&sites, system.degree)?, Array1::from(weights.to_vec()).sqrt());
+        let sites =
+            problem.gram.sites.points().select(&Vec::from_iter(first..first + weights.len()))?;
+        let (basis, roots) =
+            (harmonics::basis(&sites, system.degree)?, Array1::from(weights.to_vec()).sqrt());
         let targets = problem.targets.slice(s![.., first..]);
         qr.absorb(weights.len(), |i, j| {
             roots[i] * if j < len { basis[[i, j]] * scales[j] } else { targets[[j - len, i]] }

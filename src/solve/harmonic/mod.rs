@@ -17,6 +17,7 @@ use crate::error::{Error, Result};
 use crate::kernel::Kernel;
 use crate::sphere::{Points, Sphere};
 use system::System;
+pub(super) use system::TRANSFORM_ERROR;
 
 /// The most operations for a factorisation that follows a failure: about a minute's worth.
 const MOST_OPERATIONS: f64 = 2e12;
@@ -104,7 +105,9 @@ pub(super) fn solve(problem: &Problem<'_>, degree: usize) -> Result<Option<Solut
     let Found { mut solutions, residual, condition, iterations } = match escalate(&system) {
         Err(Error::IllConditioned { .. })
             if gram_operations(problem.gram.len(), system.len()) <= MOST_OPERATIONS
-                && factor::NORMAL.check(problem.gram.len(), problem.gram.rank_bound(), problem.budget).is_ok() =>
+                && factor::NORMAL
+                    .check(problem.gram.len(), problem.gram.rank_bound(), problem.budget)
+                    .is_ok() =>
         {
             return Ok(None);
         }

@@ -4,7 +4,7 @@
 //! Only the measure's moments up to degree `2 L` matter, so a Gauss grid of `2 L + 1` rings gives
 //! the product exactly, at a cost that does not depend on the number of sites.
 
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2, ArrayView1, ArrayViewMut1, azip};
 
 use super::{eigenvalues, pass_nanoseconds};
 use crate::error::Result;
@@ -14,7 +14,7 @@ use crate::solve::problem::{Problem, worst_ratio};
 use crate::sphere::Sphere;
 
 /// The accuracy of the transforms at the sites.
-pub(super) const TRANSFORM_ERROR: f64 = 1e-13;
+pub(in crate::solve) const TRANSFORM_ERROR: f64 = 1e-13;
 
 /// Under a larger penalty a coefficient is 0 for every purpose, and its square would underflow.
 const PROHIBITIVE: f64 = 1e280;
@@ -31,7 +31,8 @@ pub(super) struct System<'a> {
     pub inverses: Array1<f64>,
     transform: ScatteredTransform,
     grid: GaussGrid,
-    density: Array2<f64>,
+    /// The sites' measure as a weight for each point of the grid.
+    density: Vec<f64>,
 }
 
 impl<'a> System<'a> {
@@ -39,7 +40,8 @@ impl<'a> System<'a> {
         let grid = GaussGrid::new(2 * degree)?;
         let sites = problem.gram.sites.points();
         let transform = ScatteredTransform::new(sites, 2 * degree, TRANSFORM_ERROR)?;
-        let density = grid.synthesis(&transform.adjoint(&problem.weights)?)?;
+        let density = grid.synthesis(&transform.adjoint_of_finite(&problem.weights)?)?;
+        let density = Vec::from_iter(density * grid.weights());
 
         let mean_density = problem.weights.iter().sum::<f64>() / Sphere::S2.area();
         let (mut penalties, mut inverses) = (Vec::new(), Vec::new());
@@ -51,8 +53,10 @@ impl<'a> System<'a> {
             penalties.resize(end, if present { penalty } else { 0.0 });
             inverses.resize(end, if present { (mean_density + penalty).recip() } else { 0.0 });
         }
-        let (penalties, inverses, sides) = (penalties.into(), inverses.into(), Array2::default((0, 0)));
-        let mut this = Self { problem, degree, sides, penalties, inverses, transform, grid, density };
+        let (penalties, inverses, sides) =
+            (penalties.into(), inverses.into(), Array2::default((0, 0)));
+        let mut this =
+            Self { problem, degree, sides, penalties, inverses, transform, grid, density };
         this.sides = this.project(&problem.targets)?;
         Ok(this)
     }
@@ -66,7 +70,10 @@ impl<'a> System<'a> {
     /// intercept is left out, since any site determines it.
     pub fn softness(&self) -> f64 {
         let pairs = self.penalties.iter().zip(&self.inverses).skip(self.problem.intercept.into());
-        pairs.filter(|pair| *pair.1 > 0.0).map(|(p, inverse)| 1.0 / (p * inverse)).fold(1.0, f64::max)
+        pairs
+            .filter(|pair| *pair.1 > 0.0)
+            .map(|(p, inverse)| 1.0 / (p * inverse))
+            .fold(1.0, f64::max)
     }
 
     /// `(Yᵀ W Y + P) c` for each row `c`.
@@ -74,11 +81,17 @@ impl<'a> System<'a> {
         let mut images = vectors * &self.penalties;
         let cost = vectors.nrows() as f64 * pass_nanoseconds(self.degree);
         let tasks = vectors.outer_iter().zip(images.outer_iter_mut());
-        parallel::try_for_each(tasks, cost, || (), |(), (vector, image)| {
-            let product = self.grid.multiply(&self.density, &Coefficients::new(vector.to_vec())?)?;
-            self.add_present(image, &product);
-            Ok(())
-        })?;
+        parallel::try_for_each(
+            tasks,
+            cost,
+            || (),
+            |(), (vector, image)| {
+                let product =
+                    self.grid.multiply(&self.density, &Coefficients::new(vector.to_vec())?)?;
+                self.add_present(image, &product);
+                Ok(())
+            },
+        )?;
         Ok(images)
     }
 
@@ -86,7 +99,7 @@ impl<'a> System<'a> {
     pub fn misfits(&self, solutions: &Array2<f64>) -> Result<Array2<f64>> {
         let mut misfits = self.problem.targets.clone();
         for (mut misfit, solution) in misfits.outer_iter_mut().zip(solutions.outer_iter()) {
-            let series = Coefficients::new(solution.to_vec())?.resized(2 * self.degree)?;
+            let series = Coefficients::new(solution.to_vec())?;
             misfit -= &self.transform.synthesis(&series)?;
         }
         Ok(misfits)
@@ -106,15 +119,15 @@ impl<'a> System<'a> {
     fn project(&self, values: &Array2<f64>) -> Result<Array2<f64>> {
         let mut sums = Array2::zeros((values.nrows(), self.len()));
         for (sum, values) in sums.outer_iter_mut().zip(values.outer_iter()) {
-            let weighted = &values * &ArrayView1::from(&self.problem.weights);
-            self.add_present(sum, &self.transform.adjoint(&weighted)?);
+            let weighted = values.iter().zip(&self.problem.weights).map(|(v, weight)| v * weight);
+            self.add_present(sum, &self.transform.adjoint_of_finite(&Vec::from_iter(weighted))?);
         }
         Ok(sums)
     }
 
-    fn add_present(&self, mut sum: ndarray::ArrayViewMut1<'_, f64>, series: &Coefficients) {
+    fn add_present(&self, mut sum: ArrayViewMut1<'_, f64>, series: &Coefficients) {
         let terms = ArrayView1::from(&series.as_slice()[..self.len()]);
-        ndarray::azip!((sum in &mut sum, &term in &terms, &inverse in &self.inverses) {
+        azip!((sum in &mut sum, &term in &terms, &inverse in &self.inverses) {
             *sum += if inverse > 0.0 { term } else { 0.0 };
         });
     }
