@@ -9,6 +9,7 @@ mod data;
 mod expansions;
 mod fits;
 mod harmonics;
+mod lasso;
 mod matrices;
 mod quadrature;
 mod reference;
@@ -91,6 +92,17 @@ const JOBS: &[Job] = &[
         about: "Harmonic synthesis at scattered points and its adjoint, each with its plan",
         sizes: &[("n", Count(10_000)), ("degree", Count(31))],
         run: scattered::transform,
+    },
+    Job {
+        name: "lasso",
+        about: "A needlet fit on S^2 under the penalties of exponent 1 and 1/2",
+        sizes: &[
+            ("n", Count(2000)),
+            ("order", Count(8)),
+            ("ratio", Real(0.01)),
+            ("tol", Real(1e-6)),
+        ],
+        run: lasso::lasso,
     },
     Job {
         name: "sample",

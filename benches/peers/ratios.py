@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from runners import Record
-from suite import BASELINES, CASES, FIGURES, LESS_ACCURATE, SUITE
+from suite import BASELINES, CASE_TARGETS, CASES, FIGURES, LESS_ACCURATE, SUITE
 
 COLUMNS = (
     "Job",
@@ -31,7 +31,9 @@ def contends(peer: Record, case: str | None) -> bool:
 def target_of(record: Record) -> float | None:
     """The suite's target for this job and size, if it has one."""
     rows = (row for row in SUITE if row.job == record["job"])
-    return next((row.target for row in rows if row.size.items() <= record["size"].items()), None)
+    own = CASE_TARGETS.get((record["job"], record.get("case", "")))
+    matching = (row for row in rows if row.size.items() <= record["size"].items())
+    return next((own or row.target for row in matching), None)
 
 
 def compare(ours: list[Record], peers: list[Record]) -> Iterator[Record]:

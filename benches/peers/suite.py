@@ -14,6 +14,7 @@ class Row(NamedTuple):
 
 NTK = ("numba-poly", "numpy-tiled")
 CHOLESKY = ("numba-poly+scipy", "numpy-tiled+scipy")
+LASSO = ("sklearn-lars-compressed", "skglm-half")
 
 SUITE = [
     *(Row("gram", {"n": n, "d": d}, 2, NTK) for d in (3, 15) for n in (200, 2000, 8000)),
@@ -31,6 +32,7 @@ SUITE = [
         for n, degree, target in ((10_000, 31, 3), (100_000, 127, 3), (1_000_000, 255, 4))
         for s in (0, 1e-6)
     ),
+    *(Row("lasso", {"n": 2000, "order": 8, "ratio": r}, 5, LASSO) for r in (0.1, 0.01, 0.001)),
     *(Row("sample", {"n": 1_000_000, "d": d}, 2, ("numpy-threads", "scipy-vmf")) for d in (3, 100)),
     Row("harmonics", {"n": 10_000, "degree": 63}, 1, ("sphericart",)),
     *(Row("quadrature", {"n": n, "d": 3}, 2, ("ducc0",)) for n in (1000, 10_000)),
@@ -49,6 +51,9 @@ CASES = {
     "lasso": {"*-half": "half", "*": "l1"},
     "transform": {"*-synthesis": "synthesis", "*-adjoint": "adjoint"},
 }
+
+# Cases with a target of their own, in place of their row's.
+CASE_TARGETS = {("lasso", "half"): 2.0}
 
 # Jobs that have no peers: the crate's own case that the other cases are measured against.
 BASELINES = {"closure": "built-in"}

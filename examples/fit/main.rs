@@ -94,6 +94,11 @@ fn fit(options: &Options, data: &Data) -> Result<Outcome> {
     let kernel = options.kernel.build(x.sphere())?;
     let model = step(format!("fitting {} rows", x.len()), || match options.solver {
         Solver::MinNorm => MinNorm::new(kernel).fit(&x, &y),
+        Solver::Lasso | Solver::Bridge => {
+            let bridge =
+                Bridge::new(kernel, options.lambda.unwrap_or(0.0), options.q.unwrap_or(1.0));
+            bridge.intercept(!options.no_intercept).fit(&x, &y)
+        }
         Solver::Ridge => {
             let ridge = Ridge::new(kernel, options.lambda.unwrap_or(0.0));
             ridge.intercept(!options.no_intercept).fit(&x, &y)

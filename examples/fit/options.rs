@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::{Parser, ValueEnum};
 
 use crate::common::Result;
-use crate::common::kernel::KernelOptions;
+use crate::common::kernel::{KernelOptions, option_name};
 use crate::common::output::Output;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
@@ -14,6 +14,10 @@ pub enum Solver {
     Ridge,
     /// The interpolant of least norm, without an intercept
     MinNorm,
+    /// Least squares with a penalty on the sum of |coefficient|, which keeps few centres
+    Lasso,
+    /// The same with |coefficient|^q
+    Bridge,
 }
 
 /// Fits a kernel model to a table of points on a sphere.
@@ -36,10 +40,13 @@ pub struct Options {
     /// The estimator
     #[arg(long, default_value = "ridge", help_heading = "Solver")]
     pub solver: Solver,
-    /// The ridge penalty [default: 0, which interpolates]
+    /// The penalty, which lasso and bridge need [default for ridge: 0, which interpolates]
     #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = "Solver")]
     pub lambda: Option<f64>,
-    /// Fit ridge without an intercept, as in the needlet paper
+    /// The exponent of the bridge's penalty, in (0, 2]
+    #[arg(long, value_name = "Q", allow_hyphen_values = true, help_heading = "Solver")]
+    pub q: Option<f64>,
+    /// Fit without an intercept, as in the needlet paper
     #[arg(long, help_heading = "Solver")]
     pub no_intercept: bool,
     /// Predict at the points in this table
@@ -70,6 +77,15 @@ impl Options {
             if options.no_intercept {
                 return Err("--solver min-norm does not take --no-intercept: it has none".into());
             }
+        }
+        let solver = option_name(&options.solver);
+        match (options.solver == Solver::Bridge, options.q) {
+            (true, None) => return Err("--solver bridge needs --q".into()),
+            (false, Some(_)) => return Err(format!("--solver {solver} does not take --q").into()),
+            _ => {}
+        }
+        if matches!(options.solver, Solver::Lasso | Solver::Bridge) && options.lambda.is_none() {
+            return Err(format!("--solver {solver} needs --lambda").into());
         }
         if options.data.is_none() {
             options.holdout = true;

@@ -35,6 +35,11 @@ impl Outcome {
             "rank": report.rank,
             "seconds": self.seconds,
         });
+        if matches!(options.solver, Solver::Lasso | Solver::Bridge) {
+            object["q"] = options.q.unwrap_or(1.0).into();
+            object["centres"] = self.model.centres().len().into();
+            object["duality_gap"] = report.duality_gap.into();
+        }
         if let Some(score) = &self.score {
             object["test_rows"] = score.rows.into();
             object["test_rmse"] = score.rmse.into();
@@ -45,6 +50,7 @@ impl Outcome {
     /// The kernel and the solver in a few words.
     pub fn recipe(&self, options: &Options) -> String {
         let (kernel, solver) = (&options.kernel, option_name(&options.solver));
+        let solver = options.q.map_or(solver.to_string(), |q| format!("{solver} (q = {q})"));
         match (options.solver, self.model.report().lambda) {
             (Solver::MinNorm, _) => format!("{kernel}, {solver}"),
             (_, 0.0) => format!("{kernel}, {solver} with λ = 0"),
@@ -70,6 +76,12 @@ impl Outcome {
             self.seconds,
             report.method,
         );
+        let centres = || self.model.centres().len();
+        if let Some(gap) = report.duality_gap {
+            text += &format!("centres    {}, with a duality gap of {gap:.0e}\n", centres());
+        } else if report.local_minimum {
+            text += &format!("centres    {}, at a local minimum\n", centres());
+        }
         if let Some(Score { rows, rmse }) = self.score {
             text += &format!("test RMSE  {}{unit} on {rows} held-out rows\n", rounded(rmse));
         }

@@ -40,6 +40,17 @@ fn ridge_on_one_row_has_its_closed_form() {
 }
 
 #[test]
+fn lasso_and_bridge_on_one_row_have_their_closed_forms() {
+    let folder = Folder::new().with("one.csv", "lat,lon,y\n10,20,6\n");
+    for (solver, want) in [("lasso", 5.75), ("bridge --q 2", 3.0)] {
+        let line =
+            format!("fit one.csv --at one.csv --kernel two-layer --lambda 0.25 --solver {solver}");
+        assert_close(&folder.predictions(&line), &[6.0], 1e-12);
+        assert_close(&folder.predictions(&format!("{line} --no-intercept")), &[want], 1e-12);
+    }
+}
+
+#[test]
 fn repeated_sites_are_averaged_and_the_summary_gives_the_rank() {
     let folder = Folder::new().with("twice.csv", "lat,lon,y\n10,20,1\n10,380,3\n-30,100,5\n");
     let line = "fit twice.csv --solver min-norm";
@@ -85,6 +96,10 @@ fn options_that_do_not_apply_are_errors() {
         ("sites.csv --kernel needlet --frequency 4 --bias normal", "does not take --bias"),
         ("sites.csv --solver min-norm --lambda 1", "does not take --lambda"),
         ("sites.csv --solver min-norm --no-intercept", "does not take --no-intercept"),
+        ("sites.csv --solver lasso", "needs --lambda"),
+        ("sites.csv --solver lasso --lambda 1 --q 1", "does not take --q"),
+        ("sites.csv --solver bridge --lambda 1", "needs --q"),
+        ("sites.csv --solver bridge --lambda 1 --q 3", "q must"),
         ("sites.csv --lambda -1e-3", "lambda must"),
         ("sites.csv --lambda NaN", "lambda must"),
         ("sites.csv --bias 1", "bias must"),
