@@ -177,7 +177,8 @@ impl Side {
         let idle = steps - self.mark.1;
         if idle == PATIENCE {
             // A sound operator of condition number κ halves the residual in half this many steps.
-            let root = ritz_ratio(&self.lanczos).sqrt();
+            // An unsound one inflates the estimate, so it is capped by the steps behind it.
+            let root = ritz_ratio(&self.lanczos).sqrt().min(steps as f64);
             self.longest_rest = root * (4.0 * root).ln();
         }
         idle < PATIENCE || idle as f64 <= self.longest_rest
@@ -265,7 +266,7 @@ mod tests {
         let skew = |x: &Array2<f64>| {
             Ok(Array2::from_shape_fn(x.dim(), |(k, i)| x[[k, i]] + 0.9 * x[[k, (i + 1) % N]]))
         };
-        assert!(steps(run(&skew, 1e-13, 100_000)) < 100_000);
+        assert!(steps(run(&skew, 1e-13, 10_000)) < 10_000);
         // The recurrence reaches this tolerance, but the true residual can't.
         assert!(steps(run(&differences, 1e-25, usize::MAX)) < 2000);
     }
