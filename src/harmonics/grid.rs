@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 use std::fmt;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use ndarray::{Array2, ArrayRef, ArrayView2, Ix2, ShapeBuilder};
 use num_complex::Complex64;
@@ -148,7 +148,7 @@ impl GaussGrid {
             let (north, south) = values.split_at_mut(pairs * len);
             // The equator has no mirror image, which may leave the last task without any.
             let south = south.rchunks_mut(PAIRS * len).chain([&mut [][..]]);
-            let tasks = north.chunks_mut(PAIRS * len).zip(south);
+            let (tasks, failure) = (north.chunks_mut(PAIRS * len).zip(south), OnceLock::new());
             self.longitudes.for_each(phases, pairs, tasks, |lines, phases, (north, south)| {
                 lines.load(phases.view());
                 let mut south = south.rchunks_mut(len);
@@ -157,9 +157,12 @@ impl GaussGrid {
                     north.iter_mut().zip(line).for_each(|(value, both)| *value = both.re);
                     let south = south.next().unwrap_or_default();
                     south.iter_mut().zip(line).for_each(|(value, both)| *value = both.im);
+                    if let Err(error) = representable(north).and(representable(south)) {
+                        failure.get_or_init(|| error);
+                    }
                 }
             });
-            representable(&values)?;
+            failure.into_inner().map_or(Ok(()), Err)?;
             Ok(Array2::from_shape_vec((count, len), values).expect("the lengths agree"))
         })
     }

@@ -80,6 +80,7 @@ impl<S: Simd> Power<S> {
 }
 
 /// The recurrence under way on a block.
+#[derive(Clone, Copy)]
 struct Walk<S: Simd> {
     variable: [S::f64s; VECTORS],
     previous: [S::f64s; VECTORS],
@@ -173,31 +174,39 @@ pub(super) fn sum_over_steps<S: Simd>(
     lanes
 }
 
-/// Adds `values[i] pₖ` to `sums[k][i]`, lane by lane: the transpose of [`sum_over_steps`].
-#[inline(always)]
-pub(super) fn add_to_steps<S: Simd>(
-    simd: S,
-    block: &Block,
-    start: &Power<S>,
-    mut steps: &[Step],
-    values: &[Lanes; 4],
-    mut sums: &mut [[S::f64s; 4]],
-) {
-    let mut walk = Walk::new(simd, block, start);
-    let mut vectors = [[S::f64s::splat(simd, 0.0); 4]; VECTORS];
-    for (i, lanes) in values.iter().enumerate() {
-        [vectors[0][i], vectors[1][i]] = load(simd, lanes);
-    }
-    while !steps.is_empty() {
-        let stride = walk.stride(steps.len());
-        let [first, second] = walk.masked(simd, vectors);
-        for (step, sums) in steps[..stride].iter().zip(&mut sums[..stride]) {
-            for (i, sum) in sums.iter_mut().enumerate() {
-                *sum = walk.current[1].mul_add(second[i], walk.current[0].mul_add(first[i], *sum));
-            }
-            walk.advance(simd, step);
+/// The transpose of [`sum_over_steps`] on one block, taken a stretch of steps at a time.
+pub(super) struct Projection<S: Simd> {
+    walk: Walk<S>,
+    values: [[S::f64s; 4]; VECTORS],
+}
+
+impl<S: Simd> Projection<S> {
+    #[inline(always)]
+    pub fn new(simd: S, block: &Block, start: &Power<S>, lanes: &[Lanes; 4]) -> Self {
+        let mut values = [[S::f64s::splat(simd, 0.0); 4]; VECTORS];
+        for (i, lanes) in lanes.iter().enumerate() {
+            [values[0][i], values[1][i]] = load(simd, lanes);
         }
-        (steps, sums) = (&steps[stride..], &mut sums[stride..]);
-        walk.rescale();
+        Self { walk: Walk::new(simd, block, start), values }
+    }
+
+    /// Adds `values[i] pₖ` to `sums[k][i]`, lane by lane, for the next steps.
+    #[inline(always)]
+    pub fn add(&mut self, simd: S, mut steps: &[Step], mut sums: &mut [[S::f64s; 4]]) {
+        let mut walk = self.walk;
+        while !steps.is_empty() {
+            let stride = walk.stride(steps.len());
+            let [first, second] = walk.masked(simd, self.values);
+            for (step, sums) in steps[..stride].iter().zip(&mut sums[..stride]) {
+                for (i, sum) in sums.iter_mut().enumerate() {
+                    let partial = walk.current[0].mul_add(first[i], *sum);
+                    *sum = walk.current[1].mul_add(second[i], partial);
+                }
+                walk.advance(simd, step);
+            }
+            (steps, sums) = (&steps[stride..], &mut sums[stride..]);
+            walk.rescale();
+        }
+        self.walk = walk;
     }
 }

@@ -15,7 +15,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use num_complex::Complex64;
 
 use super::Coefficients;
-use super::lanes::{Block, Power, VECTORS, WIDEST, add_to_steps, sum_over_steps};
+use super::lanes::{Block, Power, Projection, VECTORS, WIDEST, sum_over_steps};
 use super::recurrence::{self, Step};
 use crate::error::Result;
 use crate::memory::Purpose;
@@ -24,6 +24,12 @@ use crate::sphere::Angle;
 
 /// The orders of one task: their coefficients share cache lines.
 const ORDERS: usize = 8;
+
+/// The steps whose sums the adjoint gathers over all rings at once, in the first-level cache.
+const STRETCH: usize = 128;
+
+/// `c(l, m) − i c(l, −m)` for one degree and the orders of a task.
+type Orders = [Complex64; ORDERS];
 
 /// Up to this degree a plan keeps its recurrences, in 3 MB at most. Beyond it they cost little
 /// beside their use.
@@ -69,7 +75,11 @@ impl Rings {
     /// Zeros in the layout of the phases.
     pub fn zero_phases(&self) -> Result<Vec<Complex64>> {
         let purpose = Purpose { what: "the harmonic transform", remedy: "lower the degree" };
-        Ok(vec![Complex64::ZERO; purpose.check(self.degree + 1, 4 * self.count, None)? / 2])
+        let numbers = purpose.zeros(self.degree + 1, 4 * self.count)?.into_boxed_slice();
+        let len = numbers.len() / 2;
+        // SAFETY: a `Complex64` is two `f64` with their alignment, and the box holds `2 len` of them
+        // with no spare room, so the allocation keeps its layout.
+        Ok(unsafe { Vec::from_raw_parts(Box::into_raw(numbers).cast(), len, len) })
     }
 
     /// The phases of the polynomial with these `(degree + 1)²` coefficients.
@@ -82,10 +92,16 @@ impl Rings {
     /// As [`Self::synthesis`], overwriting `phases`.
     pub fn synthesis_into(&self, coefficients: &[f64], phases: &mut [Complex64]) {
         let tasks = phases.chunks_mut((2 * self.count * ORDERS).max(1)).enumerate();
-        parallel::for_each(tasks, self.nanoseconds(), Vec::new, |terms, (task, phases)| {
-            dispatch!(self.level, simd => {
-                self.synthesize_orders(simd, task * ORDERS, coefficients, terms, phases)
-            });
+        let scratch = || self.by_degree();
+        parallel::for_each(tasks, self.nanoseconds(), scratch, |by_degree, (task, phases)| {
+            let first = task * ORDERS;
+            for (l, orders) in by_degree.iter_mut().enumerate().take(self.degree + 1).skip(first) {
+                for (m, c) in (first..=l).zip(orders) {
+                    let sine = if m == 0 { 0.0 } else { coefficients[l * (l + 1) - m] };
+                    *c = Complex64::new(coefficients[l * (l + 1) + m], -sine);
+                }
+            }
+            dispatch!(self.level, simd => self.synthesize_orders(simd, first, by_degree, phases));
         });
     }
 
@@ -94,19 +110,24 @@ impl Rings {
         let mut coefficients = Coefficients::zeros(self.degree)?;
         let output = Mutex::new(coefficients.as_mut_slice());
         let tasks = phases.chunks((2 * self.count * ORDERS).max(1)).enumerate();
-        let scratch = || vec![[[0.0; 2]; ORDERS]; self.degree + 2];
+        let scratch = || self.by_degree();
         parallel::for_each(tasks, self.nanoseconds(), scratch, |by_degree, (task, phases)| {
             let first = task * ORDERS;
             dispatch!(self.level, simd => self.project_orders(simd, first, phases, by_degree));
             let mut output = output.lock().unwrap_or_else(PoisonError::into_inner);
             for (l, orders) in by_degree.iter().enumerate().take(self.degree + 1).skip(first) {
-                for (m, [re, im]) in (first..=l).zip(orders) {
-                    output[l * (l + 1) - m] = -im;
-                    output[l * (l + 1) + m] = *re;
+                for (m, c) in (first..=l).zip(orders) {
+                    output[l * (l + 1) - m] = -c.im;
+                    output[l * (l + 1) + m] = c.re;
                 }
             }
         });
         Ok(coefficients)
+    }
+
+    /// Room for a task's coefficients. The last step may reach two degrees too far.
+    fn by_degree(&self) -> Vec<Orders> {
+        vec![Orders::default(); self.degree + 3]
     }
 
     fn nanoseconds(&self) -> f64 {
@@ -139,17 +160,16 @@ impl Rings {
         &self,
         simd: S,
         first: usize,
-        coefficients: &[f64],
-        terms: &mut Vec<[f64; 4]>,
+        by_degree: &[Orders],
         phases: &mut [Complex64],
     ) {
-        let mut starts = self.starts(simd, first);
+        let (mut starts, mut terms) = (self.starts(simd, first), Vec::new());
         for (m, row) in (first..).zip(phases.as_chunks_mut().0.chunks_exact_mut(self.count)) {
             let steps = self.steps(m);
-            gather_terms(m, &steps, coefficients, terms);
+            gather_terms(&steps, &by_degree[m..], m - first, &mut terms);
             let mut written = 0;
             for (block, start) in starts.iter_mut().filter(|(block, _)| m <= block.last_order) {
-                let sums = sum_over_steps(simd, block, start, &steps, terms);
+                let sums = sum_over_steps(simd, block, start, &steps, &terms);
                 start.raise(simd, block);
                 row[written..block.rings.start].fill([Complex64::ZERO; 2]);
                 written = block.rings.end;
@@ -170,14 +190,12 @@ impl Rings {
         simd: S,
         first: usize,
         phases: &[Complex64],
-        by_degree: &mut [[[f64; 2]; ORDERS]],
+        by_degree: &mut [Orders],
     ) {
         let mut starts = self.starts(simd, first);
-        let mut sums = Vec::new();
+        let (mut sums, mut projections) = (Vec::new(), Vec::with_capacity(starts.len()));
         for (m, row) in (first..).zip(phases.as_chunks().0.chunks_exact(self.count)) {
-            let steps = self.steps(m);
-            sums.clear();
-            sums.resize(steps.len(), [S::f64s::splat(simd, 0.0); 4]);
+            projections.clear();
             for (block, start) in starts.iter_mut().filter(|(block, _)| m <= block.last_order) {
                 let mut values = [[0.0; WIDEST]; 4];
                 for (j, [north, south]) in (0..WIDEST).zip(&row[block.rings.clone()]) {
@@ -185,17 +203,23 @@ impl Rings {
                     [values[0][j], values[1][j]] = [even.re, even.im];
                     [values[2][j], values[3][j]] = [odd.re, odd.im];
                 }
-                add_to_steps(simd, block, start, &steps, &values, &mut sums);
+                projections.push(Projection::new(simd, block, start, &values));
                 start.raise(simd, block);
             }
-            let mut carried = [0.0; 2];
+            let (steps, mut carried) = (self.steps(m), Complex64::ZERO);
             let degrees = by_degree[m..].as_chunks_mut().0;
-            for ((step, sums), [even, odd]) in steps.iter().zip(&sums).zip(degrees) {
-                for part in 0..2 {
-                    let sum = sums[part].reduce_sum();
-                    even[m - first][part] = step.shares[0] * sum + carried[part];
-                    odd[m - first][part] = step.shares[1] * sums[2 + part].reduce_sum();
-                    carried[part] = step.shares[2] * sum;
+            for (steps, degrees) in steps.chunks(STRETCH).zip(degrees.chunks_mut(STRETCH)) {
+                sums.clear();
+                sums.resize(steps.len(), [S::f64s::splat(simd, 0.0); 4]);
+                for projection in &mut projections {
+                    projection.add(simd, steps, &mut sums);
+                }
+                for ((step, sums), [below, above]) in steps.iter().zip(&sums).zip(degrees) {
+                    let even = Complex64::new(sums[0].reduce_sum(), sums[1].reduce_sum());
+                    let odd = Complex64::new(sums[2].reduce_sum(), sums[3].reduce_sum());
+                    below[m - first] = even * step.shares[0] + carried;
+                    above[m - first] = odd * step.shares[1];
+                    carried = even * step.shares[2];
                 }
             }
         }
@@ -209,16 +233,12 @@ fn block_width<S: Simd>(_: S) -> usize {
 
 /// The factor of each `pₖ` in the phase: real and imaginary, of the even part and of the odd.
 #[inline(always)]
-fn gather_terms(m: usize, steps: &[Step], coefficients: &[f64], terms: &mut Vec<[f64; 4]>) {
-    let at = |l: usize| match coefficients.get(l * (l + 1) + m) {
-        Some(&cosine) if m > 0 => Complex64::new(cosine, -coefficients[l * (l + 1) - m]),
-        other => other.map_or(Complex64::ZERO, Complex64::from),
-    };
-    let mut above = at(m);
+fn gather_terms(steps: &[Step], degrees: &[Orders], order: usize, terms: &mut Vec<[f64; 4]>) {
     terms.clear();
     terms.extend(steps.iter().enumerate().map(|(k, Step { shares, .. })| {
-        let below = std::mem::replace(&mut above, at(m + 2 * k + 2));
-        let (even, odd) = (below * shares[0] + above * shares[2], at(m + 2 * k + 1) * shares[1]);
+        let c = &degrees[2 * k..][..3];
+        let even = c[0][order] * shares[0] + c[2][order] * shares[2];
+        let odd = c[1][order] * shares[1];
         [even.re, even.im, odd.re, odd.im]
     }));
 }
