@@ -23,8 +23,8 @@ const TASK: usize = 1 << 18;
 /// `Y(l, m; xᵢ)` in row `i` and column `l(l + 1) + m`, for every `l` up to `degree`.
 ///
 /// # Accuracy
-/// Within `1e-15 (l + 1)²` of the largest harmonic of degree `l`. Errors come near that only
-/// within a few `1/l` of a pole.
+/// The addition theorem holds within `1e-15 (l + 1)²`, relative to its largest value. That is
+/// tested at the poles too, for pairs of points to degree 100 and for single points at 2,500.
 ///
 /// # Errors
 /// [`Error::DimensionMismatch`](crate::Error::DimensionMismatch) unless the points lie on S²,
