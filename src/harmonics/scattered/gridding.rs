@@ -28,6 +28,29 @@ macro_rules! at_width {
     };
 }
 
+/// The cells of a group of points, and their places within them, from −1 to 1.
+#[derive(Default)]
+struct Group {
+    cells: [[u32; 2]; GROUP],
+    offsets: [[f64; 2]; GROUP],
+}
+
+impl Group {
+    #[inline(always)]
+    fn locate(&mut self, positions: &[[f64; 2]]) {
+        match positions.try_into() {
+            Ok(whole) => self.offsets = whole,
+            Err(_) => self.offsets[..positions.len()].copy_from_slice(positions),
+        }
+        for (whole, x) in
+            self.cells.as_flattened_mut().iter_mut().zip(self.offsets.as_flattened_mut())
+        {
+            *whole = cell(*x);
+            *x = 2.0 * (*x - x.floor()) - 1.0;
+        }
+    }
+}
+
 /// The grid's weighted sum around each point, in the points' own order.
 pub(super) fn interpolate(
     layout: Layout,
@@ -44,9 +67,10 @@ pub(super) fn interpolate(
     parallel::try_for_each(
         values.chunks_mut(sites.batch).enumerate(),
         nanoseconds(n),
-        || PURPOSE.zeros(sites.batch, 1),
+        || Cells::new(sites.batch),
         |sorted, (index, values)| {
-            let sorted = &mut sorted.as_mut().map_err(|error| error.clone())?[..values.len()];
+            let sorted =
+                &mut sorted.as_mut().map_err(|error| error.clone())?.as_mut_slice()[..values.len()];
             let start = index * sites.batch;
             let (positions, origins) = sites.run(start..start + values.len());
             parallel::for_each(
@@ -73,16 +97,17 @@ fn gather<S: Simd, const V: usize>(
     positions: &[[f64; 2]],
     sums: &mut [f64],
 ) {
-    let (width, zero) = (V * LANES, f64x4::splat(simd, 0.0));
+    let (width, zero, mut group) = (V * LANES, f64x4::splat(simd, 0.0), Group::default());
     let mut weights = [[[zero; V]; 2]; GROUP];
     for (positions, sums) in positions.chunks(GROUP).zip(sums.chunks_mut(GROUP)) {
-        for (weights, &position) in
-            weights.as_flattened_mut().iter_mut().zip(positions.as_flattened())
-        {
-            *weights = window.weights(simd, position);
+        group.locate(positions);
+        for (weights, &x) in weights.iter_mut().zip(&group.offsets).take(sums.len()) {
+            *weights = window.weights(simd, x);
         }
-        for ((sum, &[u, v]), [down, across]) in sums.iter_mut().zip(positions).zip(&weights) {
-            let corner = cell(u) as usize * stride + cell(v) as usize;
+        for ((sum, &[row, column]), [down, across]) in
+            sums.iter_mut().zip(&group.cells).zip(&weights)
+        {
+            let corner = row as usize * stride + column as usize;
             let patch = &grid[corner..][..(width - 1) * stride + width];
             let mut columns = [[zero; V]; 2];
             for (block, down) in down.iter().enumerate() {
@@ -127,14 +152,13 @@ impl Strips {
             let parts = (count / least).max(count.min(1));
             shares.extend((0..parts).map(|part| (band, part, parts)));
         }
-        let mut cells = Cells::zeros(shares.len() * height * stride)?;
+        let mut cells = Cells::new(shares.len() * height * stride)?;
         parallel::for_each(
             shares.iter().zip(cells.as_mut_slice().chunks_mut(height * stride)),
             sites.len() as f64 * layout.point_nanoseconds(),
             Vec::new,
             |sorted, (&(band, part, parts), strip)| {
-                // Reading a fresh page before writing it would fault twice.
-                strip.iter_mut().step_by(512).for_each(|cell| *cell = 0.0);
+                strip.fill(0.0);
                 let top = band * sites.band_rows;
                 for (run, values) in sites.band(band).zip(values.chunks(sites.batch)) {
                     let cut = |part: usize| run.start + run.len() * part / parts;
@@ -173,22 +197,26 @@ fn scatter<S: Simd, const V: usize>(
     positions: &[[f64; 2]],
     values: &[f64],
 ) {
-    let (width, zero) = (V * LANES, f64x4::splat(simd, 0.0));
+    let (width, zero, mut group) = (V * LANES, f64x4::splat(simd, 0.0), Group::default());
     let (mut down, mut padded) = ([[zero; V]; GROUP], [[[0.0; LANES]; 6]; GROUP]);
     for (positions, values) in positions.chunks(GROUP).zip(values.chunks(GROUP)) {
-        for (i, (&[u, v], &value)) in positions.iter().zip(values).enumerate() {
-            down[i] = window.weights(simd, u);
-            for (to, weights) in padded[i][1..].iter_mut().zip(window.weights::<S, V>(simd, v)) {
+        group.locate(positions);
+        for (i, (&x, &value)) in group.offsets.iter().zip(values).enumerate() {
+            let weights = window.weights::<S, V>(simd, x);
+            down[i] = weights[0];
+            for (to, weights) in padded[i][1..].iter_mut().zip(weights[1]) {
                 (weights * value).store_array(to);
             }
         }
-        for ((&[u, v], down), padded) in positions.iter().zip(&down).zip(&padded) {
-            let (column, mut across) = (cell(v) as usize, [zero; 5]);
+        for ((&[row, column], down), padded) in
+            group.cells[..values.len()].iter().zip(&down).zip(&padded)
+        {
+            let (column, mut across) = (column as usize, [zero; 5]);
             let shifted = padded.as_flattened()[LANES - column % LANES..].as_chunks().0;
             for i in 0..=V {
                 across[i] = f64x4::load_array_ref(simd, &shifted[i]);
             }
-            let corner = (cell(u) as usize - top) * stride + column / LANES * LANES;
+            let corner = (row as usize - top) * stride + column / LANES * LANES;
             let patch = &mut strip[corner..][..(width - 1) * stride + width + LANES];
             for (block, down) in down.iter().enumerate() {
                 for (lane, &weight) in down.as_array().iter().enumerate() {

@@ -5,17 +5,17 @@ use std::f64::consts::PI;
 /// A window is a whole number of vectors of this length.
 pub(super) const LANES: usize = 4;
 
-/// Each width of the window, with the nanoseconds that a point takes at that width.
-const WIDTHS: [(usize, f64); 4] = [(4, 14.0), (8, 22.0), (12, 36.0), (16, 54.0)];
+/// The nanoseconds that a point takes, for windows of one to four vectors.
+const POINT_NANOSECONDS: [f64; 4] = [9.0, 18.0, 32.0, 54.0];
 
 /// The nanoseconds that a cell of the grid takes, over the binary logarithm of the grid's side.
-const CELL_NANOSECONDS: f64 = 0.5;
+const CELL_NANOSECONDS: f64 = 0.6;
 
 /// The least and the greatest ratio of the grid's side to twice the degree that pay.
 const OVERSAMPLING: [f64; 2] = [1.2, 4.0];
 
-/// The error in the window's values, relative to its peak.
-const WINDOW_ROUNDING: f64 = 1e-15;
+/// The error of the polynomials that stand for each window, relative to its peak.
+const WINDOW_ERRORS: [f64; 4] = [1e-5, 3e-9, 1.5e-12, 1e-15];
 
 /// A square grid on the torus of `θ` and `φ`, which covers the sphere twice.
 ///
@@ -34,13 +34,14 @@ impl Layout {
     /// The quickest layout that meets the tolerance, which must be at least 1e-14.
     pub fn new(points: usize, degree: usize, tolerance: f64) -> Self {
         let [least, most] = OVERSAMPLING.map(|ratio| fast_length(ratio * (2 * degree) as f64));
-        let smallest = |&(width, _): &(usize, f64)| {
+        let smallest = |vectors: usize| {
             std::iter::successors(Some(least), |&side| Some(fast_length(side as f64 + 1.0)))
                 .take_while(|&side| side <= most)
-                .map(|side| Self { degree, side, width })
+                .map(|side| Self { degree, side, width: vectors * LANES })
                 .find(|layout| layout.error() <= tolerance)
         };
-        (WIDTHS.iter().filter_map(smallest))
+        (1..=POINT_NANOSECONDS.len())
+            .filter_map(smallest)
             .min_by(|a, b| a.nanoseconds(points).total_cmp(&b.nanoseconds(points)))
             .expect("the widest window on the finest grid meets every tolerance")
     }
@@ -58,11 +59,11 @@ impl Layout {
     }
 
     /// The relative error at the edge of the band, where it is largest: the aliases, and the
-    /// rounding that dividing by the window's transform magnifies.
+    /// window's own error, which dividing by its transform magnifies.
     fn error(self) -> f64 {
         let shape = self.shape();
         let edge = (shape.powi(2) - (PI * self.width as f64 * self.band()).powi(2)).sqrt();
-        (edge + WINDOW_ROUNDING * shape.exp()) * (-edge).exp()
+        (edge + WINDOW_ERRORS[self.width / LANES - 1] * shape.exp()) * (-edge).exp()
     }
 
     /// Roughly the time of a transform on one thread, without its Legendre sums.
@@ -71,7 +72,7 @@ impl Layout {
     }
 
     pub fn point_nanoseconds(self) -> f64 {
-        WIDTHS[self.width / LANES - 1].1
+        POINT_NANOSECONDS[self.width / LANES - 1]
     }
 
     pub fn grid_nanoseconds(self) -> f64 {

@@ -41,6 +41,7 @@ const TIGHTEST: f64 = 1e-14;
 /// in both angles, and brought to the points by a non-uniform FFT (Reinecke, Belkner and Carron,
 /// "Improved cosmic microwave background (de-)lensing using general spherical harmonic
 /// transforms"). Small jobs take the direct sum. A plan sorts the points once, so keep it.
+/// Up to 32 MB of work space stays with the process for later transforms.
 ///
 /// # Accuracy
 /// The root mean square error at the points is below the tolerance times that of the function

@@ -93,7 +93,7 @@ impl Torus {
         let (layout @ Layout { degree, side, width }, order_len) = (self.layout, self.order_len());
         // The spare entries keep meridians out of each other's cache sets.
         let (pitch, nanoseconds) = (side + 4, layout.grid_nanoseconds() / 2.0);
-        let mut meridians = Cells::zeros(2 * (degree / 2 + 1) * pitch)?;
+        let mut meridians = Cells::new(2 * (degree / 2 + 1) * pitch)?;
         let meridians = meridians.as_complex();
         parallel::for_each(
             phases.chunks(2 * order_len).zip(meridians.chunks_mut(pitch)),
@@ -116,7 +116,7 @@ impl Torus {
         );
         drop(phases);
         let (stride, margin) = (layout.stride(), layout.margin());
-        let mut grid = Cells::zeros(layout.cells())?;
+        let mut grid = Cells::new(layout.cells())?;
         parallel::for_each(
             grid.as_mut_slice().chunks_mut(BLOCK * stride).enumerate(),
             nanoseconds,
@@ -163,13 +163,15 @@ impl Torus {
         let (margin, nanoseconds) = (layout.margin(), layout.grid_nanoseconds() / 2.0);
         // For each block of rows, and each pair of orders in it, the rows' even and odd phases.
         let pitch = 2 * BLOCK * ((degree / 2 + 1) | 1);
-        let mut blocks = Cells::zeros(2 * layout.rows().div_ceil(BLOCK) * pitch)?;
+        let mut blocks = Cells::new(2 * layout.rows().div_ceil(BLOCK) * pitch)?;
         let blocks = blocks.as_complex();
         parallel::for_each(
             blocks.chunks_mut(pitch).enumerate(),
             nanoseconds,
             || (self.scratch(), [(); 2].map(|()| vec![0.0; side + width])),
             |(Scratch { fine, work, .. }, rows), (block, orders)| {
+                // An even degree leaves the last order without a partner.
+                orders[BLOCK * (degree + 1)..].fill(ZERO);
                 for first in (block * BLOCK..layout.rows()).take(BLOCK).step_by(2) {
                     for (index, row) in (first..).zip(&mut *rows) {
                         strips.sum_row(index, row);
@@ -191,7 +193,7 @@ impl Torus {
         );
         drop(strips);
         let places: Vec<_> = (0..layout.rows()).map(|row| layout.torus_rows(row)).collect();
-        let mut phases = Cells::zeros(2 * (degree + 1) * order_len)?;
+        let mut phases = Cells::new(2 * (degree + 1) * order_len)?;
         parallel::for_each(
             phases.as_complex().chunks_mut(2 * order_len).enumerate(),
             nanoseconds,

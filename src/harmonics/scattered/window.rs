@@ -6,53 +6,74 @@ use fearless_simd::{f64x4, prelude::*};
 
 use super::layout::{LANES, Layout};
 
-/// The even, and the odd, terms of the polynomial that stands for the window over one step.
-const TERMS: usize = 7;
+/// The most terms that the polynomial for one step has.
+const MOST_TERMS: usize = 2 * powers(4);
 
-/// The window as one polynomial for each step of its left half.
+/// The even, and the odd, terms for a window of so many vectors.
+const fn powers(vectors: usize) -> usize {
+    vectors + 3
+}
+
+/// The window as one polynomial for each step of its left half, which the right half mirrors.
+#[repr(align(64))]
 pub(super) struct Window {
-    /// By power of `x²`, highest first; then by vector of steps; then even and odd.
-    terms: [[[[f64; LANES]; 2]; 2]; TERMS],
+    /// By power of `x²`, lowest first. A vector of steps takes two vectors, its even and its odd
+    /// terms. The middle one of an odd number is its own mirror image, and packs both into one.
+    terms: [[[f64; LANES]; 4]; MOST_TERMS / 2],
 }
 
 impl Window {
     pub fn new(layout: Layout) -> Self {
-        const NODES: usize = 2 * TERMS;
         let (shape, half) = (layout.shape(), layout.width as f64 / 2.0);
-        let [peak] = bessel([shape * shape / 4.0]);
-        let nodes: [f64; NODES] =
-            std::array::from_fn(|j| (PI * (j as f64 + 0.5) / NODES as f64).cos());
-        let mut terms = [[[[0.0; LANES]; 2]; 2]; TERMS];
-        for step in 0..layout.width.next_multiple_of(2 * LANES) / 2 {
+        let (vectors, [peak]) = (layout.width / LANES, bessel([shape * shape / 4.0]));
+        let count = 2 * powers(vectors);
+        let nodes: [f64; MOST_TERMS] =
+            std::array::from_fn(|j| (PI * (j as f64 + 0.5) / count as f64).cos());
+        let mut terms = [[[0.0; LANES]; 4]; MOST_TERMS / 2];
+        for step in 0..layout.width / 2 {
             let inside = |x: f64| {
                 let from_edge = step as f64 + (1.0 - x) / 2.0;
                 from_edge * (2.0 * half - from_edge) / (half * half)
             };
-            let values = bessel(nodes.map(|x| shape * shape / 4.0 * inside(x)));
-            for (power, term) in interpolant(nodes, values).into_iter().enumerate() {
-                terms[TERMS - 1 - power / 2][step / LANES][power % 2][step % LANES] = term / peak;
+            let values = &mut bessel(nodes.map(|x| shape * shape / 4.0 * inside(x)))[..count];
+            interpolate(&nodes, values);
+            let (even, lane) = (2 * (step / LANES), step % LANES);
+            let odd = if even + 1 == vectors { (even, LANES - 1 - lane) } else { (even + 1, lane) };
+            for (terms, pair) in terms.iter_mut().zip(values.chunks(2)) {
+                terms[even][lane] = pair[0] / peak;
+                terms[odd.0][odd.1] = pair[1] / peak;
             }
         }
         Self { terms }
     }
 
-    /// The weights of the `V` vectors of cells around a position, in grid steps.
+    /// The weights of `V` vectors of cells along each angle, for a point that lies `(1 + x) / 2`
+    /// of the way through its step.
     #[inline(always)]
-    pub fn weights<S: Simd, const V: usize>(&self, simd: S, position: f64) -> [f64x4<S>; V] {
-        let position = f64x4::splat(simd, position);
-        let x = (position - position.floor()).mul_add(2.0, -1.0);
-        let (square, mut weights) = (x * x, [x; V]);
-        for i in 0..V.div_ceil(2) {
-            let [mut even, mut odd] = [x; 2];
-            for (k, term) in self.terms.iter().enumerate() {
-                let a = f64x4::load_array_ref(simd, &term[i][0]);
-                let b = f64x4::load_array_ref(simd, &term[i][1]);
-                [even, odd] =
-                    if k == 0 { [a, b] } else { [even.mul_add(square, a), odd.mul_add(square, b)] };
+    pub fn weights<S: Simd, const V: usize>(&self, simd: S, x: [f64; 2]) -> [[f64x4<S>; V]; 2] {
+        let x = [f64x4::splat(simd, x[0]), f64x4::splat(simd, x[1])];
+        let (squares, mut down, mut across) = ([x[0] * x[0], x[1] * x[1]], [x[0]; V], [x[1]; V]);
+        for (i, (down, across)) in down.iter_mut().zip(&mut across).enumerate() {
+            let top = f64x4::load_array_ref(simd, &self.terms[powers(V) - 1][i]);
+            let mut pair = [top; 2];
+            for k in (0..powers(V) - 1).rev() {
+                let term = f64x4::load_array_ref(simd, &self.terms[k][i]);
+                pair = [pair[0].mul_add(squares[0], term), pair[1].mul_add(squares[1], term)];
             }
-            // The window is even, so its right half mirrors the left.
-            weights[V - 1 - i] = (-x).mul_add(odd, even).reverse();
-            weights[i] = x.mul_add(odd, even);
+            [*down, *across] = pair;
+        }
+        let mut weights = [down, across];
+        let left = f64x4::load_array(simd, [1.0, 1.0, 0.0, 0.0]).simd_gt(0.0);
+        for ((weights, sums), x) in weights.iter_mut().zip([down, across]).zip(x) {
+            for i in 0..V / 2 {
+                weights[i] = x.mul_add(sums[2 * i + 1], sums[2 * i]);
+                weights[V - 1 - i] = (-x).mul_add(sums[2 * i + 1], sums[2 * i]).reverse();
+            }
+            if V % 2 == 1 {
+                let (packed, mirrored) = (sums[V - 1], sums[V - 1].reverse());
+                weights[V / 2] =
+                    left.select(x.mul_add(mirrored, packed), (-x).mul_add(packed, mirrored));
+            }
         }
         weights
     }
@@ -80,17 +101,17 @@ fn bessel<const N: usize>(q: [f64; N]) -> [f64; N] {
     sums
 }
 
-/// The polynomial through the values, lowest power first, by way of Newton's form.
-fn interpolant<const N: usize>(nodes: [f64; N], mut terms: [f64; N]) -> [f64; N] {
-    for k in 1..N {
-        for j in (k..N).rev() {
+/// Turns values at the nodes into their polynomial, lowest power first, by way of Newton's form.
+fn interpolate(nodes: &[f64], terms: &mut [f64]) {
+    let n = terms.len();
+    for k in 1..n {
+        for j in (k..n).rev() {
             terms[j] = (terms[j] - terms[j - 1]) / (nodes[j] - nodes[j - k]);
         }
     }
-    for k in (0..N - 1).rev() {
-        for j in k..N - 1 {
+    for k in (0..n - 1).rev() {
+        for j in k..n - 1 {
             terms[j] -= nodes[k] * terms[j + 1];
         }
     }
-    terms
 }
