@@ -5,3 +5,4 @@ mod coefficients;
 #[path = "../common/mod.rs"]
 mod common;
 mod grid;
+mod scattered;
