@@ -16,9 +16,11 @@ fn slope(curve: &[(f64, f64)]) -> f64 {
 #[test]
 fn needlet_tails_fall_ever_faster_and_alike_at_every_frequency() {
     let table = Table::quick("needlet-localisation", 1);
-    for x in [1, 5, 10] {
-        assert_alike(&["n = 4", "n = 16", "n = 64"].map(|n| table.at("b", n, x)), 3.0);
+    for x in [1, 5] {
+        assert_alike(&["n = 4", "n = 16", "n = 64"].map(|n| table.at("b", n, x)), 1.25);
     }
+    // Further out, the lowest frequency nears the antipode.
+    assert_alike(&["n = 16", "n = 64"].map(|n| table.at("b", n, 10)), 1.25);
     let tail = |x| table.at("b", "n = 64", x);
     assert_falls(&[40, 10, 2].map(|x| tail(x) / tail(4 * x)), 5.0);
     assert_falls(&[tail(40), tail(160)], 4_f64.powi(7));
