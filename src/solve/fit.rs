@@ -55,14 +55,22 @@ impl Settings {
     /// Fits finite `targets` that have a row for each point.
     pub fn fit(&self, points: &Points, targets: &Array2<f64>) -> Result<Model> {
         self.check(points, targets)?;
-        if let Some(degree) = harmonic::chosen(&*self.kernel, points, self.lambda, self.method)? {
-            // Repeats do this method no harm, and finding them would take as long as the fit.
-            let problem = self.merged(points, targets, Repeats::none(points.len()))?;
-            if let Some(solution) = harmonic::solve(&problem, degree)? {
-                return self.model(problem, solution);
+        let chosen =
+            |sites: &Points| harmonic::chosen(&*self.kernel, sites, self.lambda, self.method);
+        let mut problem = None;
+        if let Some(degree) = chosen(points)? {
+            // A few repeats do this method no harm, and finding them would take as long as the fit.
+            let varied = harmonic::is_varied(points, degree)?;
+            let repeats = if varied { Repeats::none(points.len()) } else { Repeats::find(points) };
+            let first = self.merged(points, targets, repeats)?;
+            if chosen(first.gram.sites.points())?.is_some()
+                && let Some(solution) = harmonic::solve(&first, degree)?
+            {
+                return self.model(first, solution);
             }
+            problem = (!varied).then_some(first);
         }
-        let problem = self.problem(points, targets)?;
+        let problem = problem.map_or_else(|| self.problem(points, targets), Ok)?;
         let solution = solve(&problem, self.method)?;
         self.model(problem, solution)
     }

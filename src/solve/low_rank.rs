@@ -3,8 +3,8 @@
 use ndarray::{Array1, Array2, Axis, s};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
-use super::Method;
 use super::problem::{Gram, Problem, Solution, worst_ratio};
+use super::{Method, dense};
 use crate::error::{Error, Result};
 use crate::gram;
 use crate::linalg::{LeastSquares, Pivoted, largest, rounding_level};
@@ -26,9 +26,16 @@ pub(super) fn solve(problem: &Problem<'_>) -> Result<Solution> {
     let finite_rank = facts.degree.and(facts.rank);
     let short = finite_rank.is_some() && rank < gram.rank_bound();
     let fading = factor.pivots.iter().any(|&pivot| pivot < CLEAR_GAP * floor);
-    if let Some(full) = finite_rank.filter(|&full| short && ridged && full < gram.len()) {
+    if let Some(full) = finite_rank.filter(|&full| short && ridged && full / 4 <= gram.len()) {
         drop(factor);
         return Ok(Solution { rank: Some(rank), ..solve_anchored(problem, full)? });
+    }
+    // Far fewer sites than the rank make the square matrix cheaper than anchors.
+    if short
+        && ridged
+        && let Some(solution) = dense::solve(problem)?
+    {
+        return Ok(solution);
     }
     let solution = solve_on(problem, gram, factor)?;
     if short && fading && !ridged && solution.residual > EXPLAINED {

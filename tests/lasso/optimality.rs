@@ -96,3 +96,12 @@ fn q_one_half_beats_the_lasso_at_its_own_objective_with_fewer_centres() {
     assert!(case.objective(&half, 0.5) < case.objective(&lasso, 0.5));
     assert!(half.centres().len() < lasso.centres().len());
 }
+
+#[test]
+fn a_penalty_at_rounding_level_leaves_least_squares() {
+    let (kernel, x) = (Needlet::new(Sphere::S2, 2).unwrap(), Points::fibonacci(300).unwrap());
+    let y = x.view().column(2).mapv(|z| 1e6 * (3.0 * z).exp());
+    let bridge = Bridge::new(kernel.clone(), 1e-3, 0.5).fit(&x, &y).unwrap().predict(&x).unwrap();
+    let squares = MinNorm::new(kernel).fit(&x, &y).unwrap().predict(&x).unwrap();
+    assert!((bridge - squares).iter().all(|gap| gap.abs() < 1e-6 * 2e7));
+}

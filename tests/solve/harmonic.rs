@@ -149,3 +149,17 @@ fn other_spheres_take_the_low_rank_factor() {
     ];
     assert!(errors.iter().all(|error| matches!(error, Some(Error::Unsupported { .. }))));
 }
+
+#[test]
+fn many_rows_at_few_sites_are_merged_first() {
+    let rows: Vec<usize> = (0..20_000).map(|row| row % 20).collect();
+    let x = Points::fibonacci(20).unwrap().select(&rows).unwrap();
+    let model = needlet(32, 0.0).fit(&x, &x.view().column(2)).unwrap();
+    assert_eq!((model.report().method, model.report().sites), (Method::Dense, 20));
+}
+
+#[test]
+fn few_crowded_sites_keep_their_digits_in_the_low_rank_method() {
+    let x = Cap::new(&[0.0, 0.0, 1.0], 0.14).unwrap().points(64, &mut crate::common::rng(1));
+    agree(needlet(4, 1e-6), &x.unwrap(), Method::LowRank, 1e-8);
+}

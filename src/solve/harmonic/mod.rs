@@ -15,6 +15,7 @@ use super::Method;
 use super::problem::{Problem, Solution};
 use crate::error::{Error, Result};
 use crate::kernel::Kernel;
+use crate::neighbours::Repeats;
 use crate::sphere::{Points, Sphere};
 use system::System;
 pub(super) use system::TRANSFORM_ERROR;
@@ -84,6 +85,14 @@ pub(super) fn chosen(
     let cost = 2e5 + 200.0 * sites as f64 + steps * pass_nanoseconds(degree);
     let fastest = cost < gram_operations(sites, rank) / RATE;
     Ok((fastest || method == Method::Harmonic).then_some(degree))
+}
+
+/// Whether a sample of the rows shows a distinct site for each coefficient, or for each row.
+pub(super) fn is_varied(points: &Points, degree: usize) -> Result<bool> {
+    let wanted = (degree + 1).pow(2).min(points.len());
+    let rows: Vec<usize> =
+        (0..points.len()).step_by((points.len() / (2 * wanted)).max(1)).collect();
+    Ok(Repeats::find(&points.select(&rows)?).firsts.len() >= wanted)
 }
 
 /// Roughly the time of one product with the normal matrix, on one thread.

@@ -32,7 +32,8 @@ pub(super) fn solve(
         let coefficients = working.coefficients(design.sites());
         let residual = working.residual(&target.values);
         let correlations = design.correlate(&residual)?;
-        let violation = violation(penalty, &coefficients, &correlations);
+        let violation =
+            violation(penalty, &coefficients, &correlations, working.rounding(&target.values));
         let dual = Dual { point: &residual, correlations: &correlations };
         let gap = convex.then(|| dual.gap(&|_| penalty, &coefficients, &residual, target.outside));
         let reached = gap.unwrap_or(violation);
@@ -44,7 +45,8 @@ pub(super) fn solve(
         (idle, lowest) = if objective < lowest { (0, objective) } else { (idle + 1, lowest) };
         if steps >= limits.steps || idle > PATIENCE {
             let what = if convex { GAP } else { "the search for a stationary point" };
-            return Err(limits.missed(what, steps, reached));
+            // A dual point that overflows certifies no more than the point 0 does.
+            return Err(limits.missed(what, steps, if reached.is_nan() { 1.0 } else { reached }));
         }
 
         let floor = if convex { penalty.weight } else { 0.0 };
@@ -69,11 +71,12 @@ pub(super) fn solve(
     }
 }
 
-/// The worst breach of the first-order conditions, relative to the penalty's slope.
-fn violation(penalty: Penalty, coefficients: &[f64], correlations: &[f64]) -> f64 {
+/// The worst breach of the first-order conditions beyond `rounding`, relative to the penalty's slope.
+fn violation(penalty: Penalty, coefficients: &[f64], correlations: &[f64], rounding: f64) -> f64 {
     let members = coefficients.iter().zip(correlations).filter(|pair| *pair.0 != 0.0);
     let start = if penalty.q == 1.0 { largest(correlations) / penalty.weight - 1.0 } else { 0.0 };
-    members.map(|(&a, g)| (g / penalty.slope(a) - 1.0).abs()).fold(start.max(0.0), f64::max)
+    let breach = |slope: f64, g: f64| ((g - slope).abs() - rounding) / slope.abs();
+    members.map(|(&a, &g)| breach(penalty.slope(a), g)).fold(start.max(0.0), f64::max)
 }
 
 /// Sites outside the support whose correlations exceed `floor`. The highest crowd around a few

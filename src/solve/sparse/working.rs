@@ -10,7 +10,7 @@ use super::design::{Design, zeros};
 use super::penalty::Penalty;
 use crate::error::Result;
 use crate::linalg::Updated;
-use crate::linalg::vectors::{cross, dot_at, dots, subtract};
+use crate::linalg::vectors::{cross, dot, dot_at, dots, subtract};
 
 /// For `q < 1`, a column must keep this share of its squared norm outside the support's span.
 const INDEPENDENT: f64 = 1e-11;
@@ -60,6 +60,14 @@ impl Working {
 
     pub fn residual(&self, target: &[f64]) -> Vec<f64> {
         subtract(target, &self.columns, &self.support.values)
+    }
+
+    /// How far rounding the residual can move a member's correlation.
+    pub fn rounding(&self, target: &[f64]) -> f64 {
+        let Support { members, values, .. } = &self.support;
+        let norms = || members.iter().map(|&j| (values[j].abs(), self.square(j).sqrt()));
+        let sizes = dot(target, target).sqrt() + norms().map(|(a, norm)| a * norm).sum::<f64>();
+        f64::EPSILON * sizes * norms().fold(0.0, |most, (_, norm)| norm.max(most))
     }
 
     /// Keeps the support, takes in `candidates`, and starts from the `correlations` of all sites.
