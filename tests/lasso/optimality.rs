@@ -1,4 +1,5 @@
 use approx::assert_relative_eq;
+use spherical_kernels::prelude::*;
 
 use crate::{Case, assert_close, common};
 
