@@ -214,6 +214,9 @@ pub enum Error {
         /// The degrees at fault, in rising order.
         degrees: Vec<usize>,
     },
+    /// The caller's progress callback stopped a fit.
+    #[error("the fit was cancelled")]
+    Cancelled,
     /// The request does not apply to this kernel, model or sphere.
     #[error("{what}; {remedy}")]
     Unsupported {

@@ -2,8 +2,8 @@
 
 use ndarray::{Array1, Axis, s};
 
-use super::Method;
 use super::problem::{Gram, Problem, Solution};
+use super::{Method, Stage};
 use crate::error::{Error, Result};
 use crate::gram;
 use crate::linalg::{Cholesky, Pivoted, Symmetric, largest, rounding_level, scattered};
@@ -24,6 +24,7 @@ pub(super) fn solve(problem: &Problem<'_>) -> Result<Option<Solution>> {
     let mut matrix = store(problem)?;
     let shifted = gram.diagonal.iter().zip(&problem.weights);
     let diagonal: Vec<f64> = shifted.map(|(k, weight)| k + problem.shift / weight).collect();
+    problem.progress.begin(Stage::Factoring)?;
     let solution =
         matrix.factor(&diagonal).and_then(|factor| solve_by(problem, &factor, &diagonal));
     // Success proves the kernel positive definite, unless the ridge did the work.
@@ -44,6 +45,7 @@ pub(super) fn check_kernel(problem: &Problem<'_>) -> Result<()> {
 fn store(problem: &Problem<'_>) -> Result<Symmetric> {
     let gram = &problem.gram;
     MATRIX.check(gram.len(), gram.len(), problem.budget)?;
+    problem.progress.begin(Stage::Assembling)?;
     gram::matrix(gram.kernel, &gram.sites, &gram.sites).map(Symmetric::new)
 }
 

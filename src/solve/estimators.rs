@@ -116,6 +116,24 @@ macro_rules! options {
                 self.0.clip = Some(bound);
                 self
             }
+
+            /// Calls `callback` as the fit goes on, on the thread that called `fit`. If it breaks,
+            /// the fit ends with [`Cancelled`](crate::Error::Cancelled).
+            ///
+            /// It is called at each stage, iteration and block of rows, which can be thousands of
+            /// times a second. A dense factorisation is one piece of work, and runs to its end.
+            ///
+            #[doc = example!($new,
+                "let estimator = estimator.progress(|_| std::ops::ControlFlow::Break(()));",
+                "let error = estimator.fit(&x, &[1.0, 4.0, 9.0]).unwrap_err();",
+                "assert_eq!(error, spherical_kernels::Error::Cancelled);")]
+            pub fn progress(
+                mut self,
+                callback: impl Fn(&$crate::Progress) -> std::ops::ControlFlow<()> + Send + Sync + 'static,
+            ) -> Self {
+                self.0.progress = $crate::solve::progress::Monitor::new(Arc::new(callback));
+                self
+            }
         }
     };
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::problem::{self, Gram, Problem, Solution};
+use super::progress::{Monitor, Stage};
 use super::{Method, Model, Report, dense, harmonic, low_rank};
 use crate::error::{Result, count_in, in_range};
 use crate::kernel::Kernel;
@@ -29,11 +30,20 @@ pub(super) struct Settings {
     pub clip: Option<f64>,
     pub method: Method,
     pub budget: Option<u64>,
+    pub progress: Monitor,
 }
 
 impl Settings {
     pub fn new(kernel: Arc<dyn Kernel>, lambda: f64) -> Self {
-        Self { kernel, lambda, intercept: false, clip: None, method: Method::Auto, budget: None }
+        Self {
+            kernel,
+            lambda,
+            intercept: false,
+            clip: None,
+            method: Method::Auto,
+            budget: None,
+            progress: Monitor::default(),
+        }
     }
 
     fn check(&self, points: &Points, targets: &Array2<f64>) -> Result<()> {
@@ -43,7 +53,8 @@ impl Settings {
             in_range("the clipping bound", bound, bound > 0.0, "(0, inf]")?;
         }
         count_in("the number of points", points.len(), 1, usize::MAX)?;
-        count_in("the number of outputs", targets.ncols(), 1, usize::MAX).map(drop)
+        count_in("the number of outputs", targets.ncols(), 1, usize::MAX)?;
+        self.progress.begin(Stage::Preparing)
     }
 
     /// Checks the settings, and merges finite `targets` that have a row for each point.
@@ -92,6 +103,7 @@ impl Settings {
             shift: points.len() as f64 * self.lambda,
             intercept: self.intercept,
             budget: self.budget,
+            progress: &self.progress,
             units,
         })
     }

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, Axis, s};
 use rand::{SeedableRng, rngs::ChaCha8Rng};
 
 use super::problem::{Gram, Problem, Solution, worst_ratio};
-use super::{Method, dense};
+use super::{Method, Stage, dense};
 use crate::error::{Error, Result};
 use crate::gram;
 use crate::linalg::{LeastSquares, Pivoted, largest, rounding_level};
@@ -18,7 +18,7 @@ const EXPLAINED: f64 = 1e-6;
 
 pub(super) fn solve(problem: &Problem<'_>) -> Result<Solution> {
     let gram = &problem.gram;
-    let factor = Pivoted::new(gram, &gram.diagonal, gram.rank_bound(), problem.budget)?;
+    let factor = problem.pivoted(gram, gram.rank_bound())?;
     let (rank, floor) = (factor.rank(), factor.floor);
     let ridged = problem.shift > floor;
     // Polynomials attain their rank on enough sites. A network's is only a bound.
@@ -50,7 +50,7 @@ fn solve_anchored(problem: &Problem<'_>, rank: usize) -> Result<Solution> {
     let sites = problem.gram.sites.points();
     let anchors = sites.sphere().sample(2 * rank, &mut ChaCha8Rng::seed_from_u64(0))?;
     let gram = Gram::new(problem.gram.kernel, &sites.concat(&anchors)?)?;
-    solve_on(problem, &gram, Pivoted::new(&gram, &gram.diagonal, rank, problem.budget)?)
+    solve_on(problem, &gram, problem.pivoted(&gram, rank)?)
 }
 
 /// Solves on the `factor` of `gram`, whose points are the sites and then any of weight 0.
@@ -70,6 +70,7 @@ fn solve_on(problem: &Problem<'_>, gram: &Gram<'_>, factor: Pivoted) -> Result<S
         Array2::from_shape_fn((rows.nrows(), gram.len()), |at| rows.get(at).copied().unwrap_or(0.0))
     };
     let refusal = || Error::IllConditioned { condition };
+    problem.progress.begin(Stage::Factoring)?;
     let system = LeastSquares::new(factor, &weights, problem.shift).ok_or_else(refusal)?;
     let sides = padded(&problem.sides());
     let solved = system.solve(&sides).ok_or_else(refusal)?;

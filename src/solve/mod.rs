@@ -25,10 +25,12 @@ mod harmonic;
 mod low_rank;
 mod model;
 mod problem;
+mod progress;
 mod report;
 mod sparse;
 
 pub use estimators::{MinNorm, Ridge};
 pub use model::Model;
+pub use progress::{Progress, Stage};
 pub use report::{Method, Report};
 pub use sparse::{Bridge, Lasso};

@@ -6,10 +6,11 @@
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
 use super::Method;
+use super::progress::Monitor;
 use crate::error::{Error, Result};
 use crate::gram::{self, Prepared};
 use crate::kernel::Kernel;
-use crate::linalg::{Entries, largest};
+use crate::linalg::{Entries, Pivoted, largest};
 use crate::neighbours::Repeats;
 use crate::sphere::Points;
 
@@ -60,10 +61,16 @@ pub(super) struct Problem<'a> {
     pub shift: f64,
     pub intercept: bool,
     pub budget: Option<u64>,
+    pub progress: &'a Monitor,
     pub units: Units,
 }
 
 impl Problem<'_> {
+    /// The factor of `gram` with up to `most` pivots, within the budget.
+    pub fn pivoted(&self, gram: &Gram<'_>, most: usize) -> Result<Pivoted> {
+        Pivoted::new(&self.progress.watch(gram, most), &gram.diagonal, most, self.budget)
+    }
+
     /// The targets, then a row of ones if there is an intercept.
     pub fn sides(&self) -> Array2<f64> {
         let (outputs, n) = self.targets.dim();

@@ -10,6 +10,7 @@ use crate::error::{Error, Result};
 use crate::harmonics;
 use crate::linalg::{Qr, Symmetric, largest, scattered};
 use crate::memory::Purpose;
+use crate::solve::Stage;
 
 pub(super) const NORMAL: Purpose = Purpose {
     what: "the normal matrix of a harmonic fit",
@@ -33,6 +34,7 @@ pub(super) fn by_cholesky(system: &System<'_>) -> Result<Found> {
     let (len, scales) = (system.len(), system.inverses.sqrt());
     let mut values = NORMAL.reserve(len, len)?;
     for first in (0..len).step_by(BATCH) {
+        system.problem.progress.count(Stage::Assembling, first, len)?;
         let unit = |(k, i)| if i == first + k { scales[i] } else { 0.0 };
         let units = Array2::from_shape_fn((BATCH.min(len - first), len), unit);
         values.extend(system.multiply(&units)? * &scales);
@@ -40,6 +42,7 @@ pub(super) fn by_cholesky(system: &System<'_>) -> Result<Found> {
     let matrix = Array2::from_shape_vec((len, len), values).expect("the lengths agree");
     let diagonal: Vec<f64> =
         (0..len).map(|i| matrix[[i, i]] + f64::from(scales[i] == 0.0)).collect();
+    system.problem.progress.begin(Stage::Factoring)?;
     let mut matrix = Symmetric::new(matrix);
     let factor = matrix.factor(&diagonal).ok_or(Error::IllConditioned { condition: REFINABLE })?;
     let condition = condition(len, &|vectors| factor.solve(vectors));
@@ -74,6 +77,7 @@ pub(super) fn by_qr(system: &System<'_>) -> Result<Found> {
     let mut qr = Qr::new(&Vec::from_iter((0..len).map(ridge)), system.sides.nrows())?;
     for (block, weights) in problem.weights.chunks(Qr::BLOCK).enumerate() {
         let first = block * Qr::BLOCK;
+        problem.progress.count(Stage::Factoring, first, problem.gram.len())?;
         let sites =
             problem.gram.sites.points().select(&Vec::from_iter(first..first + weights.len()))?;
         let (basis, roots) =

@@ -36,6 +36,8 @@ pub(super) fn solve(system: &System<'_>, most_steps: usize, worst: f64) -> Resul
         most_steps,
     };
     let done = solver.solve(&sides, &tolerances, &mut |progress| {
+        let residual = progress.residuals().take(outputs).fold(0.0, f64::max);
+        system.problem.progress.iterate(progress.steps, residual, TOLERANCE)?;
         let due = progress.steps >= 64 && progress.steps.is_power_of_two();
         if due { checked(progress).map(drop) } else { Ok(()) }
     })?;

@@ -8,6 +8,7 @@ use super::{Found, GAP, Limits};
 use crate::error::Result;
 use crate::linalg::largest;
 use crate::linalg::vectors::dot;
+use crate::solve::progress::Monitor;
 
 /// The candidates of a round.
 const CANDIDATES: usize = 128;
@@ -24,6 +25,7 @@ pub(super) fn solve(
     target: &Target,
     penalty: Penalty,
     limits: Limits,
+    progress: &Monitor,
     working: &mut Working,
 ) -> Result<Found> {
     let (convex, slack) = (penalty.q == 1.0, limits.tolerance / 8.0);
@@ -37,6 +39,7 @@ pub(super) fn solve(
         let dual = Dual { point: &residual, correlations: &correlations };
         let gap = convex.then(|| dual.gap(&|_| penalty, &coefficients, &residual, target.outside));
         let reached = gap.unwrap_or(violation);
+        progress.iterate(steps, reached, limits.tolerance)?;
         if reached <= limits.tolerance && !searching {
             return Ok(Found { coefficients, steps, gap, residual: violation });
         }

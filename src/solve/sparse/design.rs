@@ -7,9 +7,10 @@ use ndarray::{Array2, ArrayView2, Axis, s};
 
 use crate::error::{Error, Result};
 use crate::gram;
+use crate::linalg::Entries;
 use crate::linalg::vectors::{dot, dots};
-use crate::linalg::{Entries, Pivoted};
 use crate::memory::Purpose;
+use crate::solve::Stage;
 use crate::solve::problem::{Gram, Problem};
 
 const DESIGN: Purpose = Purpose {
@@ -62,6 +63,7 @@ impl<'a> Design<'a> {
         let fits = DESIGN.check(n, if must_store { 2 * n } else { n }, budget);
         if must_store || fits.is_ok() && (dear || n <= WORTH_STORING) {
             fits?;
+            problem.progress.begin(Stage::Assembling)?;
             this.stored = Some(this.weigh(gram::matrix(gram.kernel, &gram.sites, &gram.sites)?));
         }
         Ok(this)
@@ -86,7 +88,7 @@ impl<'a> Design<'a> {
     /// The basis is that of the range, and then the part of the constant outside it.
     fn compress(&mut self, problem: &Problem<'_>) -> Result<()> {
         let (gram, outputs) = (self.gram, self.targets.len());
-        let factor = Pivoted::new(gram, &gram.diagonal, gram.rank_bound(), problem.budget)?;
+        let factor = problem.pivoted(gram, gram.rank_bound())?;
         let (n, rank) = (gram.len(), factor.rank());
         let mut stored = zeros(n, rank + 1)?;
         let mut rests = problem.sides() * ndarray::aview1(&self.roots);

@@ -89,17 +89,26 @@ fn path(
     let mut starts: Vec<(Working, Vec<f64>)> =
         design.targets.iter().map(|_| (Working::default(), vec![0.0; design.sites()])).collect();
 
+    let progress = problem.progress;
     let fit = |&lambda: &f64| {
         let outputs = design.targets.iter().zip(&problem.units.scales).zip(&mut starts);
         let found = outputs.map(|((target, scale), (working, last))| {
             let log = (lambda.ln() + (q - 2.0) * scale.ln()).clamp(-600.0, 600.0);
             let weight = log.exp() * total / 2.0;
             let Some(columns) = design.stored.as_ref().filter(|_| q > 1.0) else {
-                return active::solve(&design, target, Penalty { weight, q }, limits, working);
+                return active::solve(
+                    &design,
+                    target,
+                    Penalty { weight, q },
+                    limits,
+                    progress,
+                    working,
+                );
             };
             let penalties: Vec<_> =
                 shares.iter().map(|share| Penalty { weight: weight * share, q }).collect();
-            let found = newton::solve(columns, target, &penalties, limits, std::mem::take(last))?;
+            let found =
+                newton::solve(columns, target, &penalties, limits, progress, std::mem::take(last))?;
             last.clone_from(&found.coefficients);
             Ok(found)
         });

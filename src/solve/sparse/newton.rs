@@ -13,6 +13,7 @@ use crate::error::Result;
 use crate::linalg::Symmetric;
 use crate::linalg::vectors::{add_outer, dot, dots, subtract};
 use crate::parallel;
+use crate::solve::progress::Monitor;
 
 /// Steps without a new least gap after which only rounding is left.
 const PATIENCE: usize = 100;
@@ -38,6 +39,7 @@ pub(super) fn solve(
     target: &Target,
     penalties: &[Penalty],
     limits: Limits,
+    progress: &Monitor,
     start: Vec<f64>,
 ) -> Result<Found> {
     let squares: Vec<f64> = columns.outer_iter().map(|column| column.dot(&column)).collect();
@@ -55,6 +57,7 @@ pub(super) fn solve(
         let gap = dual.gap(&|j| penalties[j], &coefficients, &residual, target.outside);
         let misfit: Vec<f64> = residual.iter().zip(&point).map(|(r, u)| r - u).collect();
         let square = dot(&misfit, &misfit);
+        progress.iterate(steps, gap, limits.tolerance)?;
         if gap <= limits.tolerance {
             let residual = (square / dot(&target.values, &target.values)).sqrt().max(0.0);
             return Ok(Found { coefficients, steps, gap: Some(gap), residual });
