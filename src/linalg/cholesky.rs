@@ -57,7 +57,7 @@ impl Symmetric {
 }
 
 #[cfg(not(feature = "lapack"))]
-fn factor_lower(values: &mut [f64], n: usize) -> bool {
+pub(super) fn factor_lower(values: &mut [f64], n: usize) -> bool {
     /// Up to this order the triangle stays in the cache, and neither packing nor threads pay.
     const SMALL_ORDER: usize = 800;
     if n <= SMALL_ORDER {
@@ -68,7 +68,7 @@ fn factor_lower(values: &mut [f64], n: usize) -> bool {
 }
 
 #[cfg(feature = "lapack")]
-fn factor_lower(values: &mut [f64], n: usize) -> bool {
+pub(super) fn factor_lower(values: &mut [f64], n: usize) -> bool {
     use ndarray_linalg::{Lapack, MatrixLayout, UPLO};
     // The order of a matrix that fits in memory is far below 2³¹.
     let layout = MatrixLayout::F { col: n as i32, lda: n as i32 };

@@ -13,6 +13,7 @@ mod range;
 mod small;
 mod updated;
 pub(crate) mod vectors;
+mod woodbury;
 
 pub(crate) use cg::{ConjugateGradients, Progress};
 pub(crate) use cholesky::{Cholesky, Symmetric};
@@ -20,6 +21,7 @@ pub(crate) use least_squares::LeastSquares;
 pub(crate) use pivoted::{Entries, Pivoted};
 pub(crate) use qr::Qr;
 pub(crate) use updated::Updated;
+pub(crate) use woodbury::Woodbury;
 
 /// The size, relative to the largest diagonal entry, below which `steps` steps of elimination
 /// can't tell a pivot or an eigenvalue from 0. The floor covers the error of the entries.

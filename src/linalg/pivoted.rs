@@ -3,16 +3,21 @@
 //! Pivots are chosen a block at a time within a small pool of rows, so that the long columns go
 //! through matrix products. Each is within a fixed factor of the largest remaining diagonal
 //! entry. That bounds the entries of the unit lower trapezoid `U` and leaves the grading to `D`.
+//! For a preconditioner the pool is drawn at random, in proportion to the remaining diagonal, so
+//! that a few outliers can't take all the pivots.
+
+use std::ops::Range;
 
 use faer::linalg::triangular_solve::solve_unit_lower_triangular_in_place;
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Mat, MatMut, MatRef, Par};
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use super::blocks::{self, columns, columns_mut};
-use super::{largest, rounding_level};
+use super::{largest, rounding_level, scattered};
 use crate::error::Result;
 use crate::memory::Purpose;
+use crate::parallel;
 
 /// The rows among which one block of pivots is chosen.
 pub(super) const POOL: usize = 128;
@@ -54,6 +59,23 @@ impl Pivoted {
         most: usize,
         budget: Option<u64>,
     ) -> Result<Self> {
+        Self::with_pools(matrix, diagonal, most, budget, spread_pool)
+    }
+
+    /// The same by random pivots, which are the same in every run.
+    pub fn random(matrix: &dyn Entries, diagonal: &[f64], most: usize) -> Result<Self> {
+        Self::with_pools(matrix, diagonal, most, None, random_pool)
+    }
+
+    /// `draw(rest, range, size)` gives a pool of up to `size` places in the remaining diagonal,
+    /// and the least pivot to take from it. `range` runs from the floor to the largest entry.
+    fn with_pools(
+        matrix: &dyn Entries,
+        diagonal: &[f64],
+        most: usize,
+        budget: Option<u64>,
+        draw: fn(&[f64], Range<f64>, usize) -> (Vec<usize>, f64),
+    ) -> Result<Self> {
         let n = diagonal.len();
         FACTOR.check(n, most, budget)?;
         let mut this = Self {
@@ -72,8 +94,10 @@ impl Pivoted {
             if high <= this.floor {
                 break;
             }
-            let least = this.floor.max(SHARE * high);
-            let block = this.choose(matrix, &mut remaining, least, most - this.rank())?;
+            let wanted = most - this.rank();
+            let (mut pool, least) = draw(rest, this.floor..high, POOL.min(4 * wanted));
+            pool.iter_mut().for_each(|row| *row += this.rank());
+            let block = this.choose(matrix, &mut remaining, &pool, least, wanted)?;
             if !block.rows.is_empty() {
                 this.append(matrix, &mut remaining, block)?;
             }
@@ -108,6 +132,26 @@ impl Pivoted {
         Ok(most)
     }
 
+    /// `F` with `F Fᵀ ≈ K`, row-major, with the rows in the order of `K`.
+    pub fn root(&self) -> Result<Array2<f64>> {
+        const BAND: usize = 32;
+        let (n, rank) = (self.order.len(), self.rank());
+        let mut root = Array2::from_shape_vec((n, rank), FACTOR.zeros(n, rank)?).expect("it fits");
+        let mut rows: Vec<_> = root.axis_iter_mut(Axis(0)).map(|row| row.into_slice()).collect();
+        let mut rows: Vec<_> = self.order.iter().filter_map(|&row| rows[row].take()).collect();
+        let scales: Vec<f64> = self.pivots.iter().map(|pivot| pivot.sqrt()).collect();
+        let bands = rows.chunks_mut(BAND).enumerate();
+        parallel::for_each(bands, (n * rank) as f64, || (), |(), (band, rows)| {
+            for (place, row) in (band * BAND..).zip(rows) {
+                let units = self.values.chunks_exact(n).take(place).map(|column| column[place]);
+                for ((entry, unit), scale) in row.iter_mut().zip(units.chain([1.0])).zip(&scales) {
+                    *entry = unit * scale;
+                }
+            }
+        });
+        Ok(root)
+    }
+
     pub(super) fn trapezoid(&self) -> MatRef<'_, f64> {
         MatRef::from_column_major_slice(&self.values, self.order.len(), self.rank())
     }
@@ -125,17 +169,14 @@ impl Pivoted {
         &self,
         matrix: &dyn Entries,
         remaining: &mut [f64],
+        pool: &[usize],
         least: f64,
         most: usize,
     ) -> Result<Block> {
-        let open: Vec<usize> =
-            (self.rank()..remaining.len()).filter(|&row| remaining[row] >= least).collect();
-        // Neighbouring rows are often close points, of which only one can be a pivot.
-        let size = open.len().min(POOL).min(4 * most);
-        let pool: Vec<usize> = (0..size).map(|i| open[i * open.len() / size]).collect();
+        let size = pool.len();
         let indices: Vec<usize> = pool.iter().map(|&row| self.order[row]).collect();
         let mut schur = matrix.among(&indices)?;
-        let [plain, scaled] = self.gather(&pool);
+        let [plain, scaled] = self.gather(pool);
         blocks::add_product(columns_mut(&mut schur), -1.0, plain.rb(), scaled.transpose());
         let mut diagonal = schur.diag().to_vec();
         pool.iter().zip(&diagonal).for_each(|(&row, &value)| remaining[row] = value);
@@ -199,6 +240,31 @@ impl Pivoted {
         self.pivots.extend(pivots);
         Ok(())
     }
+}
+
+/// Evenly spaced rows among the large ones: neighbouring rows are often close points, of which
+/// only one can be a pivot.
+fn spread_pool(rest: &[f64], range: Range<f64>, size: usize) -> (Vec<usize>, f64) {
+    let least = range.start.max(SHARE * range.end);
+    let open: Vec<usize> = (0..rest.len()).filter(|&row| rest[row] >= least).collect();
+    let size = open.len().min(size);
+    ((0..size).map(|i| open[i * open.len() / size]).collect(), least)
+}
+
+/// A random row from each of `size` equal shares of the remaining trace.
+fn random_pool(rest: &[f64], range: Range<f64>, size: usize) -> (Vec<usize>, f64) {
+    let open = || rest.iter().enumerate().filter(|pair| *pair.1 > range.start);
+    let step = open().map(|pair| pair.1).sum::<f64>() / size as f64;
+    let mark = |share: usize| (share as f64 + 0.5 + 0.49 * scattered(rest.len() * POOL + share)) * step;
+    let (mut pool, mut sum, mut share) = (Vec::new(), 0.0, 0);
+    for (row, value) in open() {
+        sum += value;
+        let passed = (share..size).take_while(|&share| mark(share) <= sum).count();
+        pool.extend((passed > 0).then_some(row));
+        share += passed;
+    }
+    let mean = pool.iter().map(|&row| rest[row]).sum::<f64>() / pool.len() as f64;
+    (pool, range.start.max(SHARE * mean))
 }
 
 /// Pivots that are chosen together: their rows of `U`, their values, and their corner of `U`.
