@@ -141,14 +141,21 @@ impl Pivoted {
         let mut rows: Vec<_> = self.order.iter().filter_map(|&row| rows[row].take()).collect();
         let scales: Vec<f64> = self.pivots.iter().map(|pivot| pivot.sqrt()).collect();
         let bands = rows.chunks_mut(BAND).enumerate();
-        parallel::for_each(bands, (n * rank) as f64, || (), |(), (band, rows)| {
-            for (place, row) in (band * BAND..).zip(rows) {
-                let units = self.values.chunks_exact(n).take(place).map(|column| column[place]);
-                for ((entry, unit), scale) in row.iter_mut().zip(units.chain([1.0])).zip(&scales) {
-                    *entry = unit * scale;
+        parallel::for_each(
+            bands,
+            (n * rank) as f64,
+            || (),
+            |(), (band, rows)| {
+                for (place, row) in (band * BAND..).zip(rows) {
+                    let units = self.values.chunks_exact(n).take(place).map(|column| column[place]);
+                    for ((entry, unit), scale) in
+                        row.iter_mut().zip(units.chain([1.0])).zip(&scales)
+                    {
+                        *entry = unit * scale;
+                    }
                 }
-            }
-        });
+            },
+        );
         Ok(root)
     }
 
@@ -255,7 +262,8 @@ fn spread_pool(rest: &[f64], range: Range<f64>, size: usize) -> (Vec<usize>, f64
 fn random_pool(rest: &[f64], range: Range<f64>, size: usize) -> (Vec<usize>, f64) {
     let open = || rest.iter().enumerate().filter(|pair| *pair.1 > range.start);
     let step = open().map(|pair| pair.1).sum::<f64>() / size as f64;
-    let mark = |share: usize| (share as f64 + 0.5 + 0.49 * scattered(rest.len() * POOL + share)) * step;
+    let mark =
+        |share: usize| (share as f64 + 0.5 + 0.49 * scattered(rest.len() * POOL + share)) * step;
     let (mut pool, mut sum, mut share) = (Vec::new(), 0.0, 0);
     for (row, value) in open() {
         sum += value;

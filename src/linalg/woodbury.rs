@@ -46,23 +46,29 @@ impl Woodbury {
         add_row: &(dyn Fn(usize, &mut [f64]) + Sync),
     ) -> Result<Self> {
         let width = rank.max(1).next_multiple_of(LANES);
-        let mut tall = vec![0.0_f32; 2 * FACTOR.check(rows.next_multiple_of(GROUP), width / 2, None)?];
+        let mut tall =
+            vec![0.0_f32; 2 * FACTOR.check(rows.next_multiple_of(GROUP), width / 2, None)?];
         let (mut core, mut batch) = (Array2::eye(width), Array2::zeros((rows.min(BATCH), width)));
         for (index, stored) in tall.chunks_mut(BATCH * width).enumerate() {
             let exact = batch.as_slice_mut().expect("a new array is row-major");
             exact.fill(0.0);
             let (work, first) = (exact.len() as f64, index * BATCH);
             let bands = exact.chunks_mut(BAND * width).zip(stored.chunks_mut(BAND * width));
-            parallel::for_each(bands.enumerate(), work, || (), |(), (band, (exact, stored))| {
-                let lines = exact.chunks_mut(width).zip(stored.chunks_mut(width));
-                for (row, (exact, stored)) in (first + band * BAND..rows).zip(lines) {
-                    add_row(row, &mut exact[..rank]);
-                    for (exact, stored) in exact.iter_mut().zip(stored) {
-                        *stored = *exact as f32;
-                        *exact = f64::from(*stored);
+            parallel::for_each(
+                bands.enumerate(),
+                work,
+                || (),
+                |(), (band, (exact, stored))| {
+                    let lines = exact.chunks_mut(width).zip(stored.chunks_mut(width));
+                    for (row, (exact, stored)) in (first + band * BAND..rows).zip(lines) {
+                        add_row(row, &mut exact[..rank]);
+                        for (exact, stored) in exact.iter_mut().zip(stored) {
+                            *stored = *exact as f32;
+                            *exact = f64::from(*stored);
+                        }
                     }
-                }
-            });
+                },
+            );
             vectors::add_outer(&mut core, &batch);
         }
         let mut core = core.into_raw_vec_and_offset().0;
@@ -79,23 +85,33 @@ impl Woodbury {
         let bands = || self.tall.chunks(BAND * width);
         let mut parts = Array2::zeros((bands().len(), count * width));
         let tasks = bands().zip(parts.outer_iter_mut()).enumerate();
-        parallel::for_each(tasks, work, || (), |(), (index, (band, part))| {
-            let part = part.into_slice().expect("a new array is row-major");
-            for (sum, side) in part.chunks_mut(width).zip(sides.outer_iter()) {
-                let weight = |row: usize| side.get(index * BAND + row).copied().unwrap_or(0.0);
-                dispatch!(level, _simd => combine(band, weight, sum));
-            }
-        });
+        parallel::for_each(
+            tasks,
+            work,
+            || (),
+            |(), (index, (band, part))| {
+                let part = part.into_slice().expect("a new array is row-major");
+                for (sum, side) in part.chunks_mut(width).zip(sides.outer_iter()) {
+                    let weight = |row: usize| side.get(index * BAND + row).copied().unwrap_or(0.0);
+                    dispatch!(level, _simd => combine(band, weight, sum));
+                }
+            },
+        );
         let mut short = parts.sum_axis(Axis(0)).to_vec();
         small::solve(level, &self.core, width, &mut short);
         // The last bands are still in the cache.
         let tasks: Vec<_> = bands().zip(sides.axis_chunks_iter_mut(Axis(1), BAND)).collect();
-        parallel::for_each(tasks.into_iter().rev(), work, || (), |(), (band, mut sides)| {
-            for (short, side) in short.chunks(width).zip(sides.outer_iter_mut()) {
-                let side = side.into_slice().expect("sets of vectors are row-major");
-                dispatch!(level, simd => subtract(simd, band, short, side));
-            }
-        });
+        parallel::for_each(
+            tasks.into_iter().rev(),
+            work,
+            || (),
+            |(), (band, mut sides)| {
+                for (short, side) in short.chunks(width).zip(sides.outer_iter_mut()) {
+                    let side = side.into_slice().expect("sets of vectors are row-major");
+                    dispatch!(level, simd => subtract(simd, band, short, side));
+                }
+            },
+        );
     }
 }
 

@@ -22,6 +22,7 @@ mod dense;
 mod estimators;
 mod fit;
 mod harmonic;
+mod iterative;
 mod low_rank;
 mod model;
 mod problem;

@@ -24,7 +24,8 @@ impl Nystrom {
         let (root, pivots) = (factor.root()?, factor.chosen().to_vec());
         drop(factor);
         let row = |site: usize| root.row(site).to_slice().expect("the factor is row-major");
-        let left = |site: usize| (gram.diagonal[site] - vectors::dot(row(site), row(site))).max(0.0);
+        let left =
+            |site: usize| (gram.diagonal[site] - vectors::dot(row(site), row(site))).max(0.0);
         let mut rest = Array1::from_shape_fn(gram.len(), left);
         let mean = rest.sum() / (gram.len() - pivots.len()).max(1) as f64;
         pivots.iter().for_each(|&pivot| rest[pivot] = mean);

@@ -1,0 +1,3 @@
+//! Preconditioned conjugate gradients.
+
+mod nystrom;
