@@ -11,6 +11,7 @@ mod panels;
 mod product;
 mod profile;
 mod series;
+mod triangle;
 mod zonal;
 
 use std::any::Any;
@@ -26,6 +27,7 @@ use crate::sphere::{Points, Sphere};
 use panels::Panels;
 pub(crate) use panels::{Aligned, PANEL};
 pub(crate) use profile::{Profile, finite};
+pub(crate) use triangle::Triangle;
 pub(crate) use zonal::ZonalBlock;
 
 /// What estimators need of a kernel; the private half of [`Kernel`](crate::Kernel).
@@ -53,7 +55,8 @@ pub trait Tiles: Send + Sync {
 
     /// Some of a prepared set, without doing its work again where that is dear.
     fn select(&self, points: &Prepared, indices: &[usize]) -> Result<Prepared> {
-        self.prepare(&points.points.select(indices)?)
+        let chosen = self.prepare(&points.points.select(indices)?)?;
+        Ok(Prepared { profile: points.profile.clone(), ..chosen })
     }
 
     /// Roughly the memory that preparing adds for each point.

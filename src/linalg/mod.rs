@@ -11,6 +11,7 @@ mod pivoted;
 mod qr;
 mod range;
 mod small;
+mod trailing;
 mod updated;
 pub(crate) mod vectors;
 mod woodbury;
@@ -20,6 +21,7 @@ pub(crate) use cholesky::{Cholesky, Symmetric};
 pub(crate) use least_squares::LeastSquares;
 pub(crate) use pivoted::{Entries, Pivoted};
 pub(crate) use qr::Qr;
+pub(crate) use trailing::TrailingRows;
 pub(crate) use updated::Updated;
 pub(crate) use woodbury::Woodbury;
 

@@ -9,7 +9,6 @@ const WIDEST: usize = 8;
 
 /// Replaces the lower triangle of the `n` by `n` matrix by its Cholesky factor and leaves the rest
 /// alone. Gives `false` at a pivot that is not positive.
-#[cfg_attr(feature = "lapack", allow(dead_code, reason = "LAPACK factors every size"))]
 pub(super) fn factor(level: Level, matrix: &mut [f64], n: usize) -> bool {
     dispatch!(level, simd => factor_by_panels(simd, matrix, n))
 }
