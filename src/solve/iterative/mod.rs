@@ -1,3 +1,4 @@
 //! Preconditioned conjugate gradients.
 
 mod nystrom;
+mod vecchia;

@@ -63,7 +63,8 @@ fn few_passes_suffice_for_every_layout() {
     let cluster = Cap::new(&[0.6, 0.0, 0.8], 0.01).unwrap().points(750, &mut rng).unwrap();
     let along = Array1::linspace(0.0, 40.0, 1500);
     let tracks =
-        Points::from_lat_lon_degrees(&along.mapv(|t: f64| 60.0 * t.sin()), &(&along * 4.0)).unwrap();
+        Points::from_lat_lon_degrees(&along.mapv(|t: f64| 60.0 * t.sin()), &(&along * 4.0))
+            .unwrap();
     let layouts = [
         even,
         half.concat(&cluster).unwrap(),
