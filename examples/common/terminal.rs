@@ -2,12 +2,16 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::ops::ControlFlow;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use spherical_kernels::Progress;
 
 use super::Result;
+
+const BAR_LENGTH: u64 = 1000;
 
 /// Prints any error, and gives the program's exit status.
 pub fn finish(result: Result<()>) -> ExitCode {
@@ -39,15 +43,34 @@ pub fn print(text: &str) -> Result<()> {
 
 /// Does `work`, showing `message` and the time spent if standard error is a terminal.
 pub fn step<T>(message: impl Into<String>, work: impl FnOnce() -> T) -> T {
-    let style = ProgressStyle::with_template("{spinner} {msg} ({elapsed})");
-    let spinner = ProgressBar::new_spinner()
-        .with_style(style.expect("the template is valid"))
-        .with_message(message.into())
-        .with_finish(ProgressFinish::AndClear);
-    if !spinner.is_hidden() {
-        spinner.enable_steady_tick(Duration::from_millis(100));
-    }
+    let _shown = show(message.into(), "{spinner} {prefix} ({elapsed})");
     work()
+}
+
+/// A callback for an estimator's `progress`. It draws `message` and a bar for each stage if
+/// standard error is a terminal, and clears them when it is dropped.
+pub fn progress_bar(message: String) -> impl Fn(&Progress) -> ControlFlow<()> + Send + Sync {
+    let bar = show(message, "{spinner} {prefix} ({elapsed}) [{bar:16}] {wide_msg}");
+    move |at| {
+        bar.set_position((at.fraction.unwrap_or(0.0) * BAR_LENGTH as f64) as u64);
+        bar.set_message(match at.residual {
+            Some(residual) => format!("step {}, residual {residual:.0e}", at.steps),
+            None => at.stage.to_string(),
+        });
+        ControlFlow::Continue(())
+    }
+}
+
+fn show(message: String, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template).expect("the template is valid");
+    let bar = ProgressBar::new(BAR_LENGTH)
+        .with_style(style.progress_chars("=> "))
+        .with_prefix(message)
+        .with_finish(ProgressFinish::AndClear);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(100));
+    }
+    bar
 }
 
 /// A user's text on one line of at most `most` characters, with no control characters.

@@ -91,19 +91,7 @@ fn fit(options: &Options, data: &Data) -> Result<Outcome> {
     let y: Vec<f64> = train.iter().map(|&row| data.targets[row]).collect();
 
     let start = Instant::now();
-    let kernel = options.kernel.build(x.sphere())?;
-    let model = step(format!("fitting {} rows", x.len()), || match options.solver {
-        Solver::MinNorm => MinNorm::new(kernel).fit(&x, &y),
-        Solver::Lasso | Solver::Bridge => {
-            let bridge =
-                Bridge::new(kernel, options.lambda.unwrap_or(0.0), options.q.unwrap_or(1.0));
-            bridge.intercept(!options.no_intercept).fit(&x, &y)
-        }
-        Solver::Ridge => {
-            let ridge = Ridge::new(kernel, options.lambda.unwrap_or(0.0));
-            ridge.intercept(!options.no_intercept).fit(&x, &y)
-        }
-    })?;
+    let model = solve(options, &x, &y)?;
     let seconds = start.elapsed().as_secs_f64();
     if let Some(condition) = model.report().condition.filter(|&value| value > ILL_CONDITIONED) {
         terminal::note(format!(
@@ -114,6 +102,29 @@ fn fit(options: &Options, data: &Data) -> Result<Outcome> {
 
     let score = options.holdout.then(|| step("scoring", || score(&model, data, &test)));
     Ok(Outcome { model, rows: train.len(), seconds, score: score.transpose()? })
+}
+
+fn solve(options: &Options, x: &Points, y: &[f64]) -> Result<Model> {
+    let kernel = options.kernel.build(x.sphere())?;
+    let lambda = options.lambda.unwrap_or(0.0);
+    let intercept = !options.no_intercept && options.solver != Solver::MinNorm;
+    let bar = terminal::progress_bar(format!("fitting {} rows", x.len()));
+    if options.solver.is_sparse() {
+        let mut bridge = Bridge::new(kernel, lambda, options.q.unwrap_or(1.0));
+        if let Some(bytes) = options.memory {
+            bridge = bridge.memory_budget(bytes);
+        }
+        return Ok(bridge.intercept(intercept).progress(bar).fit(x, y)?);
+    }
+    // Without a penalty or an intercept, ridge is the interpolant of least norm.
+    let mut ridge = Ridge::new(kernel, lambda).method(options.method.unwrap_or_default());
+    if let Some(bytes) = options.memory {
+        ridge = ridge.memory_budget(bytes);
+    }
+    if let Some(count) = options.centres {
+        ridge = ridge.random_centres(count, 0);
+    }
+    Ok(ridge.intercept(intercept).progress(bar).fit(x, y)?)
 }
 
 fn score(model: &Model, data: &Data, rows: &[usize]) -> Result<Score> {

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Parser, ValueEnum};
+use spherical_kernels::Method;
 
 use crate::common::Result;
 use crate::common::kernel::{KernelOptions, option_name};
@@ -18,6 +20,39 @@ pub enum Solver {
     Lasso,
     /// The same with |coefficient|^q
     Bridge,
+}
+
+impl Solver {
+    /// Whether the penalty is on the coefficients.
+    pub fn is_sparse(self) -> bool {
+        matches!(self, Self::Lasso | Self::Bridge)
+    }
+}
+
+const METHODS: [(&str, Method); 4] = [
+    ("auto", Method::Auto),
+    ("dense", Method::Dense),
+    ("low-rank", Method::LowRank),
+    ("harmonic", Method::Harmonic),
+];
+
+fn method_parser() -> impl TypedValueParser<Value = Method> {
+    let named = |name: String| METHODS.iter().find(|pair| pair.0 == name).map(|pair| pair.1);
+    PossibleValuesParser::new(METHODS.map(|pair| pair.0))
+        .map(move |name| named(name).unwrap_or_default())
+}
+
+/// A number and a decimal unit, in bytes.
+fn size(text: &str) -> Result<u64> {
+    let lower = text.to_lowercase();
+    let number = lower.trim_end_matches(char::is_alphabetic);
+    let unit = &lower[number.len()..];
+    let power =
+        ["b", "kb", "mb", "gb", "tb"].iter().position(|name| *name == unit || name[..1] == *unit);
+    match (number.trim().parse::<f64>(), power) {
+        (Ok(number @ 0.0..), Some(power)) => Ok((number * 1e3_f64.powi(power as i32)) as u64),
+        _ => Err("give a number and one of B, kB, MB, GB and TB, as in 500MB".into()),
+    }
 }
 
 /// Fits a kernel model to a table of points on a sphere.
@@ -49,6 +84,15 @@ pub struct Options {
     /// Fit without an intercept, as in the needlet paper
     #[arg(long, help_heading = "Solver")]
     pub no_intercept: bool,
+    /// How ridge or min-norm is solved [default: auto, the fastest]
+    #[arg(long, value_parser = method_parser(), help_heading = "Solver")]
+    pub method: Option<Method>,
+    /// Approximate ridge or min-norm on this many centres, drawn from the sites with seed 0
+    #[arg(long, value_name = "COUNT", conflicts_with = "method", help_heading = "Solver")]
+    pub centres: Option<usize>,
+    /// The most memory for the fit's matrices, as in 500MB or 2GB [default: what is available]
+    #[arg(long, value_name = "SIZE", value_parser = size, help_heading = "Solver")]
+    pub memory: Option<u64>,
     /// Predict at the points in this table
     #[arg(long, value_name = "POINTS.csv", requires = "out", help_heading = "Output")]
     pub at: Option<PathBuf>,
@@ -84,8 +128,11 @@ impl Options {
             (false, Some(_)) => return Err(format!("--solver {solver} does not take --q").into()),
             _ => {}
         }
-        if matches!(options.solver, Solver::Lasso | Solver::Bridge) && options.lambda.is_none() {
+        if options.solver.is_sparse() && options.lambda.is_none() {
             return Err(format!("--solver {solver} needs --lambda").into());
+        }
+        if options.solver.is_sparse() && (options.method.is_some() || options.centres.is_some()) {
+            return Err(format!("--solver {solver} does not take --method or --centres").into());
         }
         if options.data.is_none() {
             options.holdout = true;

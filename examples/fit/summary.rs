@@ -35,10 +35,13 @@ impl Outcome {
             "rank": report.rank,
             "seconds": self.seconds,
         });
-        if matches!(options.solver, Solver::Lasso | Solver::Bridge) {
+        if options.solver.is_sparse() {
             object["q"] = options.q.unwrap_or(1.0).into();
             object["centres"] = self.model.centres().len().into();
             object["duality_gap"] = report.duality_gap.into();
+        }
+        if report.approximate {
+            object["centres"] = self.model.centres().len().into();
         }
         if let Some(score) = &self.score {
             object["test_rows"] = score.rows.into();
@@ -79,6 +82,8 @@ impl Outcome {
         let centres = || self.model.centres().len();
         if let Some(gap) = report.duality_gap {
             text += &format!("centres    {}, with a duality gap of {gap:.0e}\n", centres());
+        } else if report.approximate {
+            text += &format!("centres    {}, so the fit is approximate\n", centres());
         } else if report.local_minimum {
             text += &format!("centres    {}, at a local minimum\n", centres());
         }

@@ -14,6 +14,7 @@ mod small;
 mod trailing;
 mod updated;
 pub(crate) mod vectors;
+mod whiten;
 mod woodbury;
 
 pub(crate) use cg::{ConjugateGradients, Progress};
@@ -23,6 +24,7 @@ pub(crate) use pivoted::{Entries, Pivoted};
 pub(crate) use qr::Qr;
 pub(crate) use trailing::TrailingRows;
 pub(crate) use updated::Updated;
+pub(crate) use whiten::PseudoInverse;
 pub(crate) use woodbury::Woodbury;
 
 /// The size, relative to the largest diagonal entry, below which `steps` steps of elimination

@@ -55,6 +55,15 @@ pub(crate) fn cross(left: &Array2<f64>, right: &Array2<f64>) -> Array2<f64> {
     products
 }
 
+/// Adds `Σ weightᵢ vectorᵢ` to a row of `sums` for each row of `weights`.
+pub(crate) fn add_combinations(
+    sums: &mut Array2<f64>,
+    weights: &Array2<f64>,
+    vectors: &Array2<f64>,
+) {
+    blocks::add_product(columns_mut(sums), 1.0, columns(vectors), columns(weights));
+}
+
 /// Adds `Σ vectorᵢ vectorᵢᵀ` to the upper triangle of the row-major `sum`, and to a band below it.
 pub(crate) fn add_outer(sum: &mut Array2<f64>, vectors: &Array2<f64>) {
     add_lower_square(columns_mut(sum), columns(vectors));

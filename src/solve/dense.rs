@@ -49,7 +49,7 @@ fn store(problem: &Problem<'_>) -> Result<Symmetric> {
     gram::matrix(gram.kernel, &gram.sites, &gram.sites).map(Symmetric::new)
 }
 
-fn slack(gram: &Gram<'_>) -> f64 {
+pub(super) fn slack(gram: &Gram<'_>) -> f64 {
     (SLACK * rounding_level(gram.len()) * largest(&gram.diagonal)).max(f64::MIN_POSITIVE)
 }
 

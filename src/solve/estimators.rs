@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use super::centres::Centres;
 use super::fit::Settings;
 use super::{Method, Model};
 use crate::error::Result;
@@ -155,6 +156,29 @@ macro_rules! estimator {
                 self
             }
 
+            /// Restricts the fit to the span of `K(z, ·)` over the points `z` of `centres`, which is
+            /// [`Method::Nystrom`]. It minimises the same objective there, so it only approximates
+            /// the full fit, unless the centres include every site. Dependent centres are dropped.
+            ///
+            #[doc = example!($new,
+                "let model = estimator.centres(&x.select(&[0, 2])?).fit(&x, &[1.0, 4.0, 9.0])?;",
+                "assert!(model.report().approximate && model.centres().len() == 2);")]
+            pub fn centres(mut self, centres: &Points) -> Self {
+                self.0.centres = Some(Centres::At(centres.clone()));
+                self
+            }
+
+            /// As [`centres`](Self::centres), with `count` of the distinct sites, or all if they
+            /// are fewer. ChaCha8 draws them from `seed`, uniformly and without replacement.
+            ///
+            #[doc = example!($new,
+                "let model = estimator.random_centres(2, 7).fit(&x, &[1.0, 4.0, 9.0])?;",
+                "assert_eq!((model.report().method, model.centres().len()), (Method::Nystrom, 2));")]
+            pub fn random_centres(mut self, count: usize, seed: u64) -> Self {
+                self.0.centres = Some(Centres::Drawn { count, seed });
+                self
+            }
+
             /// Limits the Gram matrix or its factor to `bytes`, in place of the memory available.
             /// Work space of some hundred numbers a site comes on top.
             ///
@@ -189,10 +213,12 @@ macro_rules! estimator {
             /// - [`NotConverged`](crate::Error::NotConverged) if an iteration stalls on a system
             ///   that is too large to factor.
             /// - [`Unsupported`](crate::Error::Unsupported) for [`Method::Harmonic`] on another
-            ///   sphere than S², or with a kernel whose spectrum does not end.
+            ///   sphere than S², or with a kernel whose spectrum does not end; and for centres with
+            ///   another method than [`Method::Nystrom`], or that method without centres.
             /// - [`NotPositiveDefinite`](crate::Error::NotPositiveDefinite) if a user's kernel is
             ///   not, whatever λ. Under a ridge this check takes a second factorisation.
             /// - [`OutOfMemory`](crate::Error::OutOfMemory), before the matrix is allocated.
+            /// - [`Cancelled`](crate::Error::Cancelled) if the progress callback says so.
             /// - [`Overflow`](crate::Error::Overflow) if a coefficient is beyond `f64`.
             ///
             /// # Examples
@@ -212,6 +238,7 @@ macro_rules! estimator {
                     .field("intercept", &self.0.intercept)
                     .field("clip", &self.0.clip)
                     .field("method", &self.0.method)
+                    .field("centres", &self.0.centres)
                     .field("memory_budget", &self.0.budget)
                     .finish_non_exhaustive()
             }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
+use super::centres::{self, Centres};
 use super::problem::{self, Gram, Problem, Solution};
 use super::progress::{Monitor, Stage};
 use super::{Method, Model, Report, dense, harmonic, low_rank};
@@ -31,6 +32,7 @@ pub(super) struct Settings {
     pub method: Method,
     pub budget: Option<u64>,
     pub progress: Monitor,
+    pub centres: Option<Centres>,
 }
 
 impl Settings {
@@ -43,6 +45,7 @@ impl Settings {
             method: Method::Auto,
             budget: None,
             progress: Monitor::default(),
+            centres: None,
         }
     }
 
@@ -65,6 +68,11 @@ impl Settings {
 
     /// Fits finite `targets` that have a row for each point.
     pub fn fit(&self, points: &Points, targets: &Array2<f64>) -> Result<Model> {
+        if let Some(centres) = centres::requested(self.centres.as_ref(), self.method)? {
+            let problem = self.problem(points, targets)?;
+            let solution = centres::solve(&problem, centres)?;
+            return self.model(problem, solution);
+        }
         self.check(points, targets)?;
         let chosen =
             |sites: &Points| harmonic::chosen(&*self.kernel, sites, self.lambda, self.method);
@@ -121,6 +129,7 @@ impl Settings {
             iterations: solution.iterations,
             duality_gap: None,
             local_minimum: false,
+            approximate: solution.method == Method::Nystrom,
         };
         if solution.method == Method::Harmonic {
             return Model::from_harmonics(self, &coefficients, intercept, report);
@@ -132,7 +141,7 @@ impl Settings {
 
 fn solve(problem: &Problem<'_>, method: Method) -> Result<Solution> {
     let dense = match method {
-        Method::Auto | Method::Harmonic => prefers_dense(problem),
+        Method::Auto | Method::Harmonic | Method::Nystrom => prefers_dense(problem),
         Method::Dense => true,
         Method::LowRank => false,
     };

@@ -18,6 +18,7 @@
 //! # Ok::<(), spherical_kernels::Error>(())
 //! ```
 
+mod centres;
 mod dense;
 mod estimators;
 mod fit;

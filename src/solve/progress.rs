@@ -28,6 +28,8 @@ pub enum Stage {
     Factoring,
     /// Stepping towards a tolerance.
     Iterating,
+    /// Passing over the rows again, to check and correct a solution.
+    Refining,
 }
 
 impl fmt::Display for Stage {
@@ -38,6 +40,7 @@ impl fmt::Display for Stage {
             Self::Preconditioning => "preconditioning",
             Self::Factoring => "factoring",
             Self::Iterating => "iterating",
+            Self::Refining => "refining",
         })
     }
 }

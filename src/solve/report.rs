@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-/// A way to solve for a fit. All give the same function, as far as the conditioning allows.
+/// A way to solve for a fit. All but [`Nystrom`](Self::Nystrom) give the same function, as far as
+/// the conditioning allows.
 ///
 /// ```
 /// use spherical_kernels::prelude::*;
@@ -36,6 +37,10 @@ pub enum Method {
     /// if it would take more than about a minute. If the sites leave some harmonics undetermined,
     /// [`Dense`](Self::Dense) or [`LowRank`](Self::LowRank) finds the fit of least norm.
     Harmonic,
+    /// Least squares in the span of `m` chosen [centres](super::Ridge::centres), which is
+    /// approximate and never chosen unasked. It takes `n m²` to `2 n m²` operations, and `24 m²`
+    /// bytes and a band of rows. The report's rank and condition number are those of the centres.
+    Nystrom,
 }
 
 impl fmt::Display for Method {
@@ -45,6 +50,7 @@ impl fmt::Display for Method {
             Self::Dense => "dense",
             Self::LowRank => "low-rank",
             Self::Harmonic => "harmonic",
+            Self::Nystrom => "nystrom",
         })
     }
 }
@@ -75,7 +81,7 @@ pub struct Report {
     /// The relative residual of `(A + m λ I) a = y` after repeats are merged, for the worst output.
     /// It comes from the kernel's values and not from a factor. It is of rounding size unless a
     /// singular matrix can't reach the targets: then it is the least-squares misfit. A low-rank
-    /// ridge fit and a harmonic fit give the residual of their normal equations. A lasso or a
+    /// ridge fit, a harmonic and a Nyström fit give the residual of their normal equations. A lasso or a
     /// bridge gives its stationarity: the relative error in the first-order conditions.
     pub residual: f64,
     /// The largest diagonal entry over the least eigenvalue or pivot that the fit uses, ridge
@@ -92,4 +98,6 @@ pub struct Report {
     pub duality_gap: Option<f64>,
     /// Whether the minimum may be only local, as for a bridge with `q < 1`.
     pub local_minimum: bool,
+    /// Whether the fit was restricted to chosen centres, and so only approximates the full one.
+    pub approximate: bool,
 }

@@ -31,6 +31,16 @@ fn every_kernel_interpolates_without_a_penalty() {
 }
 
 #[test]
+fn the_method_the_centres_and_the_memory_can_be_chosen() {
+    let folder = Folder::new();
+    assert_eq!(folder.json("fit sites.csv --method low-rank --memory 1.5kB")["method"], "low-rank");
+    assert!(folder.run("fit sites.csv --centres 2").contains("2, so the fit is approximate"));
+    folder.refuses("fit --method dense --memory 100MB", "512.0 MB");
+    folder.refuses("fit sites.csv --memory 100", "as in 500MB");
+    folder.refuses("fit sites.csv --solver lasso --lambda 1 --method dense", "does not take");
+}
+
+#[test]
 fn ridge_on_one_row_has_its_closed_form() {
     // The two-layer kernel is 1/2 on the diagonal, so an equal penalty halves the target.
     let folder = Folder::new().with("one.csv", "lat,lon,y\n10,20,6\n");

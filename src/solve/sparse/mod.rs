@@ -152,6 +152,7 @@ fn model(
         sites: gram.len(),
         iterations: found.iter().map(|output| output.steps).max(),
         duality_gap,
+        approximate: false,
         local_minimum: duality_gap.is_none(),
     };
     let (coefficients, intercept) = problem.units.restore(&coefficients, &intercept)?;

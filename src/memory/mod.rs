@@ -1,13 +1,24 @@
 //! Large allocations that fail with an error, and are cheap to touch for the first time.
 
+mod limits;
+
 use std::alloc::{Layout, alloc_zeroed};
+use std::sync::LazyLock;
 
 use sysinfo::{MemoryRefreshKind, RefreshKind, System};
 
 use crate::error::{Error, Result};
 
 /// Smaller requests skip the question to the operating system, which takes some 100 µs.
-const WORTH_ASKING: u128 = 1 << 28;
+const SMALL: u128 = 1 << 22;
+
+/// So do those up to this size, unless the process has a limit that they come near.
+static WORTH_ASKING: LazyLock<u128> = LazyLock::new(|| {
+    limits::all().iter().map(|limit| limit.size / 64).fold(1 << 28, u64::min).into()
+});
+
+/// What a plan leaves free for the stack and the packing buffers of each thread.
+const THREAD_ROOM: u64 = 16 << 20;
 
 /// What an allocation is for, as [`Error::OutOfMemory`] words it.
 #[derive(Clone, Copy, Debug)]
@@ -18,10 +29,21 @@ pub(crate) struct Purpose {
 
 impl Purpose {
     /// Refuses `rows` by `columns` numbers that exceed `budget` bytes, or without a budget the
-    /// memory available. Gives their count.
+    /// memory [`available`]. Gives their count.
     pub fn check(self, rows: usize, columns: usize, budget: Option<u64>) -> Result<usize> {
+        self.within(rows, columns, budget, available)
+    }
+
+    fn within(
+        self,
+        rows: usize,
+        columns: usize,
+        budget: Option<u64>,
+        ask: fn() -> Option<u64>,
+    ) -> Result<usize> {
         let needed = (rows as u128 * columns as u128).saturating_mul(8);
-        let limit = budget.or_else(|| (needed > WORTH_ASKING).then(available).flatten());
+        let limit =
+            budget.or_else(|| (needed > SMALL && needed > *WORTH_ASKING).then(ask).flatten());
         if needed > limit.unwrap_or(u64::MAX).min(isize::MAX as u64).into() {
             return Err(self.refusal(needed, limit));
         }
@@ -30,7 +52,7 @@ impl Purpose {
 
     /// An empty vector with room for `rows` by `columns` numbers.
     pub fn reserve(self, rows: usize, columns: usize) -> Result<Vec<f64>> {
-        let len = self.check(rows, columns, None)?;
+        let len = self.within(rows, columns, None, free)?;
         let mut values = Vec::new();
         values.try_reserve_exact(len).map_err(|_| self.refusal(len as u128 * 8, None))?;
         ask_for_huge_pages(&mut values);
@@ -40,7 +62,7 @@ impl Purpose {
     /// `rows` by `columns` zeros. A large block comes zeroed from the system and is not written
     /// here, so the threads that fill it share its page faults.
     pub fn zeros(self, rows: usize, columns: usize) -> Result<Vec<f64>> {
-        let len = self.check(rows, columns, None)?;
+        let len = self.within(rows, columns, None, free)?;
         if len == 0 {
             return Ok(Vec::new());
         }
@@ -62,17 +84,18 @@ impl Purpose {
     }
 }
 
-/// The bytes that the process can still take, within its container's limit, if the system says.
+/// The default budget: the free memory, less room for the small allocations that can't fail softly.
 pub(crate) fn available() -> Option<u64> {
+    let threads = rayon::current_num_threads() as u64;
+    free().map(|free| free - (free / 16 + threads * THREAD_ROOM).min(free / 2))
+}
+
+/// The bytes that the process can still take within all its limits, if the system says.
+fn free() -> Option<u64> {
     let memory = MemoryRefreshKind::nothing().with_ram();
     let system = System::new_with_specifics(RefreshKind::nothing().with_memory(memory));
-    if system.total_memory() == 0 {
-        return None;
-    }
-    // A container's `free_memory` counts reclaimable file pages as used, so go by `rss`.
-    let container =
-        system.cgroup_limits().map(|limit| limit.total_memory.saturating_sub(limit.rss));
-    Some(system.available_memory().min(container.unwrap_or(u64::MAX)))
+    let machine = (system.total_memory() > 0).then(|| system.available_memory());
+    limits::all().iter().map(|limit| limit.size.saturating_sub(limit.used)).chain(machine).min()
 }
 
 /// With 4 kB pages, the faults of a fresh Gram matrix take longer than its arithmetic.
