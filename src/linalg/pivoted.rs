@@ -30,6 +30,10 @@ const FACTOR: Purpose = Purpose {
     remedy: "fit fewer points, use a kernel of lower rank, or raise the memory budget",
 };
 
+/// Given the remaining diagonal, its range from the floor to the largest entry, and a size: a pool
+/// of at most that many places in it, and the least pivot to take from them.
+type Draw = fn(&[f64], Range<f64>, usize) -> (Vec<usize>, f64);
+
 /// A symmetric matrix that is computed on request. Results are row-major.
 pub(crate) trait Entries {
     /// The entries whose row and column are both among `indices`.
@@ -67,14 +71,12 @@ impl Pivoted {
         Self::with_pools(matrix, diagonal, most, None, random_pool)
     }
 
-    /// `draw(rest, range, size)` gives a pool of up to `size` places in the remaining diagonal,
-    /// and the least pivot to take from it. `range` runs from the floor to the largest entry.
     fn with_pools(
         matrix: &dyn Entries,
         diagonal: &[f64],
         most: usize,
         budget: Option<u64>,
-        draw: fn(&[f64], Range<f64>, usize) -> (Vec<usize>, f64),
+        draw: Draw,
     ) -> Result<Self> {
         let n = diagonal.len();
         FACTOR.check(n, most, budget)?;

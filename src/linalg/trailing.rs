@@ -1,8 +1,10 @@
 //! The last rows of the inverse of a small Cholesky factor.
 
+use faer::{Accum, Mat, MatMut, Par, linalg::matmul::matmul};
 use fearless_simd::{Level, dispatch, prelude::*};
+use ndarray::Array2;
 
-use super::small;
+use super::{blocks, small};
 
 /// The most rows that are found at once.
 const ROWS: usize = 32;
@@ -38,17 +40,38 @@ impl TrailingRows {
 
     /// Replaces `x` by `Rᵀ R x` for these rows `R`, in double precision.
     pub fn square_times(&self, x: &mut [f64]) {
-        dispatch!(Level::new(), simd => {
+        self.transpose_times(&self.times(x), x);
+    }
+
+    /// `R x`.
+    pub fn times(&self, x: &[f64]) -> [f64; ROWS] {
+        dispatch!(Level::new(), _simd => {
             let mut image = [0.0; ROWS];
             for (column, &x) in self.0.iter().zip(&*x) {
                 for (image, &entry) in image.iter_mut().zip(column) {
                     *image += f64::from(entry) * x;
                 }
             }
+            image
+        })
+    }
+
+    /// Adds `scale · R F` to the rows of `out`, which may be longer than those of `F`.
+    pub fn add_product(&self, scale: f64, tall: &Array2<f64>, out: &mut [f64]) {
+        let rows = Mat::from_fn(self.0.len(), ROWS, |column, row| f64::from(self.0[column][row]));
+        let width = out.len() / ROWS;
+        let out = MatMut::from_column_major_slice_mut(out, width, ROWS);
+        let out = out.get_mut(..tall.ncols(), ..);
+        matmul(out, Accum::Add, blocks::columns(tall), rows.as_ref(), scale, Par::Seq);
+    }
+
+    /// Sets `x` to `Rᵀ image`.
+    pub fn transpose_times(&self, image: &[f64; ROWS], x: &mut [f64]) {
+        dispatch!(Level::new(), simd => {
             for (column, x) in self.0.iter().zip(x) {
                 let mut wide = [0.0; ROWS];
                 wide.iter_mut().zip(column).for_each(|(wide, &entry)| *wide = entry.into());
-                *x = small::dot(simd, &wide, &image);
+                *x = small::dot(simd, &wide, image);
             }
         });
     }

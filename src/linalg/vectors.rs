@@ -1,5 +1,6 @@
 //! Inner products and combinations of a set of vectors.
 
+use faer::linalg::matmul::triangular::{self, BlockStructure};
 use faer::prelude::ReborrowMut;
 use faer::{MatMut, MatRef};
 use fearless_simd::{Level, dispatch};
@@ -9,7 +10,8 @@ use super::blocks::{self, columns, columns_mut};
 use super::small;
 use crate::parallel;
 
-fn row(vectors: &Array2<f64>, index: usize) -> &[f64] {
+/// The vector at `index`.
+pub(crate) fn row(vectors: &Array2<f64>, index: usize) -> &[f64] {
     vectors.row(index).to_slice().expect("sets of vectors are row-major")
 }
 
@@ -67,6 +69,16 @@ pub(crate) fn add_combinations(
 /// Adds `Σ vectorᵢ vectorᵢᵀ` to the upper triangle of the row-major `sum`, and to a band below it.
 pub(crate) fn add_outer(sum: &mut Array2<f64>, vectors: &Array2<f64>) {
     add_lower_square(columns_mut(sum), columns(vectors));
+}
+
+/// Adds `scale` times the inner products of `vectors` to the lower triangle of the column-major
+/// `sum`, on this thread.
+pub(crate) fn add_inner(sum: &mut [f64], scale: f64, vectors: &Array2<f64>) {
+    let (count, right) = (vectors.nrows(), columns(vectors));
+    let sum = MatMut::from_column_major_slice_mut(&mut sum[..count * count], count, count);
+    let (lower, full) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
+    let (add, alone) = (faer::Accum::Add, faer::Par::Seq);
+    triangular::matmul(sum, lower, add, right.transpose(), full, right, full, scale, alone);
 }
 
 /// Adds `F Fᵀ` to the lower triangle of `sum`, and to a band above it.

@@ -3,7 +3,7 @@
 //! `W` is rounded to `f32`, which halves the cost of reading it. All sums are in `f64` and use the
 //! rounded entries, so the result is the inverse of a nearby matrix of the same form.
 
-use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, f64x8, prelude::*};
 use ndarray::{Array2, Axis};
 
 use super::{small, vectors};
@@ -15,20 +15,20 @@ use crate::parallel;
 const BAND: usize = 256;
 
 /// The rows of one update to `Wᵀ W`.
-const BATCH: usize = 4 * BAND;
+const BATCH: usize = 2 * BAND;
 
 /// The rows that share each load of a short vector.
 const GROUP: usize = 4;
 
 /// Rows are padded with zeros to a multiple of this length.
-const LANES: usize = 8;
+const LANES: usize = 16;
 
 const FACTOR: Purpose =
     Purpose { what: "the low-rank part of the preconditioner", remedy: "fit fewer points" };
 
 /// `(I + W Wᵀ)⁻¹`.
 pub(crate) struct Woodbury {
-    /// `W` by rows, padded to whole groups.
+    /// `W` by rows.
     tall: Vec<f32>,
     width: usize,
     /// The Cholesky factor of `I + Wᵀ W`.
@@ -39,33 +39,33 @@ impl Woodbury {
     /// The most that the squares of `W` may add up to, for rounding to leave the result definite.
     pub const LARGEST: f64 = 1e13;
 
-    /// `add_row(i, zeros)` writes row `i` of the `rows` by `rank` matrix `W`.
+    /// The rows of `W` that are asked for together.
+    pub const BLOCK: usize = 32;
+
+    /// `fill(i, zeros)` writes block `i` of `W`, as rows that start with their `rank` entries.
     pub fn new(
-        rows: usize,
+        blocks: usize,
         rank: usize,
-        add_row: &(dyn Fn(usize, &mut [f64]) + Sync),
+        fill: &(dyn Fn(usize, &mut [f64]) + Sync),
     ) -> Result<Self> {
+        let rows = blocks * Self::BLOCK;
         let width = rank.max(1).next_multiple_of(LANES);
-        let mut tall =
-            vec![0.0_f32; 2 * FACTOR.check(rows.next_multiple_of(GROUP), width / 2, None)?];
+        let mut tall = vec![0.0_f32; 2 * FACTOR.check(rows, width / 2, None)?];
         let (mut core, mut batch) = (Array2::eye(width), Array2::zeros((rows.min(BATCH), width)));
         for (index, stored) in tall.chunks_mut(BATCH * width).enumerate() {
             let exact = batch.as_slice_mut().expect("a new array is row-major");
             exact.fill(0.0);
-            let (work, first) = (exact.len() as f64, index * BATCH);
-            let bands = exact.chunks_mut(BAND * width).zip(stored.chunks_mut(BAND * width));
+            let (work, size) = (4.0 * exact.len() as f64, Self::BLOCK * width);
+            let tasks = exact.chunks_mut(size).zip(stored.chunks_mut(size)).enumerate();
             parallel::for_each(
-                bands.enumerate(),
+                tasks,
                 work,
                 || (),
-                |(), (band, (exact, stored))| {
-                    let lines = exact.chunks_mut(width).zip(stored.chunks_mut(width));
-                    for (row, (exact, stored)) in (first + band * BAND..rows).zip(lines) {
-                        add_row(row, &mut exact[..rank]);
-                        for (exact, stored) in exact.iter_mut().zip(stored) {
-                            *stored = *exact as f32;
-                            *exact = f64::from(*stored);
-                        }
+                |(), (block, (exact, stored))| {
+                    fill(index * BATCH / Self::BLOCK + block, exact);
+                    for (exact, stored) in exact.iter_mut().zip(stored) {
+                        *stored = *exact as f32;
+                        *exact = f64::from(*stored);
                     }
                 },
             );
@@ -78,8 +78,8 @@ impl Woodbury {
         Ok(Self { tall, width, core })
     }
 
-    /// Multiplies each row of `sides` by the inverse, in place.
-    pub fn solve(&self, sides: &mut Array2<f64>) {
+    /// Multiplies each row of `sides` by the inverse. Missing entries at the end count as 0.
+    pub fn solve(&self, mut sides: Array2<f64>) -> Array2<f64> {
         let (count, width, level) = (sides.nrows(), self.width, Level::new());
         let work = (count * self.tall.len()) as f64 / 8.0;
         let bands = || self.tall.chunks(BAND * width);
@@ -112,6 +112,7 @@ impl Woodbury {
                 }
             },
         );
+        sides
     }
 }
 
@@ -140,11 +141,11 @@ fn subtract<S: Simd>(simd: S, band: &[f32], short: &[f64], side: &mut [f64]) {
         let rows = split(group);
         let mut sums = [f64x8::splat(simd, 0.0); GROUP];
         for (index, short) in short.chunks_exact(LANES).enumerate() {
-            let short = f64x8::from_slice(simd, short);
+            let low = f64x8::from_slice(simd, &short[..LANES / 2]);
+            let high = f64x8::from_slice(simd, &short[LANES / 2..]);
             for (sum, row) in sums.iter_mut().zip(rows) {
-                let narrow = &row[index * LANES..][..LANES];
-                let wide: [f64; LANES] = std::array::from_fn(|lane| f64::from(narrow[lane]));
-                *sum = f64x8::from_slice(simd, &wide).mul_add(short, *sum);
+                let wide = f32x16::from_slice(simd, &row[index * LANES..][..LANES]).widen();
+                *sum = wide.1.mul_add(high, wide.0.mul_add(low, *sum));
             }
         }
         for (entry, sum) in side.iter_mut().zip(sums) {

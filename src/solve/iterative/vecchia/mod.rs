@@ -8,6 +8,7 @@
 
 mod advice;
 mod pattern;
+mod root;
 #[cfg(test)]
 mod tests;
 
@@ -17,7 +18,7 @@ use ndarray::{Array2, Axis};
 
 use crate::error::{Error, Result, same_length};
 use crate::gram::Triangle;
-use crate::linalg::{TrailingRows, largest, rounding_level};
+use crate::linalg::{TrailingRows, largest, rounding_level, vectors};
 use crate::memory::Purpose;
 use crate::parallel;
 use crate::solve::problem::Gram;
@@ -42,6 +43,16 @@ pub(in crate::solve) struct Vecchia {
 impl Vecchia {
     /// `ridge` has an entry for each point.
     pub fn new(gram: &Gram, pattern: &Pattern, ridge: &[f64]) -> Result<Self> {
+        Self::without(gram, pattern, ridge, None)
+    }
+
+    /// The same for `K − F Fᵀ`, where `F` is `explained`, with a row for each point.
+    pub fn without(
+        gram: &Gram,
+        pattern: &Pattern,
+        ridge: &[f64],
+        explained: Option<&Array2<f64>>,
+    ) -> Result<Self> {
         same_length("points of the pattern", gram.len(), pattern.points)?;
         same_length("entries of the ridge", gram.len(), ridge.len())?;
         PURPOSE.check(pattern.len(), TrailingRows::COLUMN_BYTES / 8, None)?;
@@ -56,7 +67,7 @@ impl Vecchia {
             (pattern.len() * most) as f64 * (1.0 + entry),
             || Triangle::new(most),
             |triangle, (factor, group)| {
-                *factor = Some(factor_group(gram, ridge, scale, group, triangle)?);
+                *factor = Some(factor_group(gram, explained, ridge, scale, group, triangle)?);
                 Ok(())
             },
         )?;
@@ -105,6 +116,7 @@ impl Vecchia {
 /// changes the preconditioner and not the system.
 fn factor_group(
     gram: &Gram,
+    explained: Option<&Array2<f64>>,
     ridge: &[f64],
     scale: f64,
     group: &Group,
@@ -115,6 +127,9 @@ fn factor_group(
     let mut shift = rounding_level(0);
     for _ in 0..ATTEMPTS {
         let matrix = triangle.fill(gram.kernel, &chosen, scale)?;
+        if let Some(explained) = explained {
+            vectors::add_inner(matrix, -scale, &explained.select(Axis(0), &group.rows));
+        }
         for (entry, &row) in matrix.iter_mut().step_by(n + 1).zip(&group.rows) {
             *entry += scale * ridge[row] + shift;
         }
