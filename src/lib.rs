@@ -38,6 +38,7 @@ mod linalg;
 mod memory;
 mod neighbours;
 mod parallel;
+mod product;
 pub mod solve;
 pub mod sphere;
 pub mod theory;

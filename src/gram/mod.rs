@@ -26,6 +26,7 @@ use crate::expansion::Spectrum;
 use crate::sphere::{Points, Sphere};
 use panels::Panels;
 pub(crate) use panels::{Aligned, PANEL};
+pub(crate) use product::{MOST_SYMMETRIC_OUTPUTS, SHALLOW};
 pub(crate) use profile::{Profile, finite};
 pub(crate) use triangle::Triangle;
 pub(crate) use zonal::ZonalBlock;
@@ -242,6 +243,16 @@ pub(crate) fn product(
     }
     let block = kernel.block(rows, columns)?;
     product::apply(&Layout::new(&*block, rows, columns), v)
+}
+
+/// `K v` for a symmetric `block` of `sites`, from the tiles on and above its diagonal. `v` has at
+/// most [`MOST_SYMMETRIC_OUTPUTS`] columns.
+pub(crate) fn triangle_product(
+    block: &dyn Block,
+    sites: &Prepared,
+    v: ArrayView2<f64>,
+) -> Result<Array2<f64>> {
+    product::apply(&Layout::new(block, sites, sites), v)
 }
 
 /// As [`product`], for rows that are not yet prepared. If that takes much memory, they are

@@ -18,7 +18,10 @@ pub(super) const PURPOSE: Purpose =
 const SHARES: usize = 32;
 
 /// With more outputs, the shares' sums cost more than symmetry saves.
-const MOST_SYMMETRIC_OUTPUTS: usize = 16;
+pub(crate) const MOST_SYMMETRIC_OUTPUTS: usize = 16;
+
+/// Inner products shorter than this get a flat tile that stays in the first cache.
+pub(crate) const SHALLOW: usize = 32;
 
 /// Rows that share each load of the factor.
 const ROWS: usize = 4;
@@ -32,9 +35,8 @@ pub(super) fn apply(layout: &Layout, v: ArrayView2<f64>) -> Result<Array2<f64>> 
         for (line, column) in factor.chunks_mut(padded).zip(v.columns()) {
             line.iter_mut().zip(column).for_each(|(to, from)| *to = *from);
         }
-        // Short inner products get a flat tile that stays in the first cache.
         let (height, width) =
-            if layout.block.depth() < 32 { (16, 208) } else { (layout.side, layout.side) };
+            if layout.block.depth() < SHALLOW { (16, 208) } else { (layout.side, layout.side) };
         let product = Product { layout, factor, outputs, padded, height, width };
         if layout.symmetric && outputs <= MOST_SYMMETRIC_OUTPUTS {
             product.by_triangle(&mut out)?;

@@ -20,6 +20,19 @@ pub(crate) struct ConjugateGradients<'a> {
     pub most_steps: usize,
 }
 
+/// What a solve can use beyond its system.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Aids<'a> {
+    /// A first guess for each side.
+    pub start: Option<&'a Array2<f64>>,
+    /// A cheaper operator to search with, and the typical length of its error on a unit vector.
+    /// The true operator then only gives residuals.
+    pub rough: Option<(Operator<'a>, f64)>,
+    /// The same length for the true operator. A residual that this explains, and that has stopped
+    /// falling, counts as converged.
+    pub rounding: f64,
+}
+
 /// The state of a solve: one recurrence for each right-hand side.
 pub(crate) struct Progress {
     /// The passes of the operator so far.
@@ -36,6 +49,11 @@ impl Progress {
     /// Each side's `x`.
     pub fn solutions(&self) -> impl Iterator<Item = ArrayView1<'_, f64>> {
         self.sides.iter().map(|side| side.solution.view())
+    }
+
+    /// Each side's `b − A x`.
+    pub fn misfits(&self) -> impl Iterator<Item = ArrayView1<'_, f64>> {
+        self.sides.iter().map(|side| side.residual.view())
     }
 
     /// The condition number of the preconditioned operator, from below. It takes some hundred
@@ -57,13 +75,37 @@ impl ConjugateGradients<'_> {
         tolerances: &[f64],
         observer: &mut dyn FnMut(&Progress) -> Result<()>,
     ) -> Result<Progress> {
+        self.solve_with(Aids::default(), sides, tolerances, observer)
+    }
+
+    /// As [`solve`](Self::solve), with `aids`.
+    pub fn solve_with(
+        &self,
+        aids: Aids<'_>,
+        sides: &Array2<f64>,
+        tolerances: &[f64],
+        observer: &mut dyn FnMut(&Progress) -> Result<()>,
+    ) -> Result<Progress> {
         let states = sides.outer_iter().zip(tolerances).map(|(b, &wanted)| Side::new(b, wanted));
         let mut progress = Progress { steps: 0, sides: states.collect() };
+        for (side, guess) in progress.sides.iter_mut().zip(aids.start.iter().flat_map(|x| x.rows())) {
+            if side.stage != Stage::Done {
+                (side.solution, side.stage) = (guess.to_owned(), Stage::Verifying);
+            }
+        }
         loop {
             let mut open: Vec<_> = progress.sides.iter_mut().zip(sides.outer_iter()).collect();
             open.retain(|(side, _)| side.stage != Stage::Done);
             if open.is_empty() {
                 return Ok(progress);
+            }
+            let mut operator = self.operator;
+            // Sides wait for each other, to share one pass of the true operator.
+            if let Some((rough, _)) = aids.rough
+                && open.iter().any(|(side, _)| side.stage == Stage::Searching)
+            {
+                open.retain(|(side, _)| side.stage == Stage::Searching);
+                operator = rough;
             }
             let mut searching: Vec<_> = open.iter_mut().map(|(side, _)| side).collect();
             searching.retain(|side| side.stage == Stage::Searching);
@@ -73,13 +115,13 @@ impl ConjugateGradients<'_> {
                 searching.into_iter().zip(guesses.outer_iter()).for_each(|(side, z)| side.turn(z));
             }
             let vectors = stack(open.iter().map(|(side, _)| side.next_vector()), sides.ncols());
-            let images = (self.operator)(&vectors)?;
+            let images = operator(&vectors)?;
             progress.steps += 1;
             let steps = progress.steps;
             for ((side, b), image) in open.into_iter().zip(images.outer_iter()) {
                 let sound = match side.stage {
-                    Stage::Searching => side.advance(image, steps),
-                    _ => side.verify(&b - &image),
+                    Stage::Searching => side.advance(image, steps, aids),
+                    _ => side.verify(&b - &image, aids.rounding),
                 };
                 if side.stage != Stage::Done && (!sound || steps >= self.most_steps) {
                     let (reached, wanted) = (side.relative, side.tolerance);
@@ -95,6 +137,10 @@ fn stack<'a>(rows: impl ExactSizeIterator<Item = &'a Array1<f64>>, len: usize) -
     let mut all = Array2::zeros((rows.len(), len));
     all.outer_iter_mut().zip(rows).for_each(|(mut place, row)| place.assign(row));
     all
+}
+
+fn length(vector: &Array1<f64>) -> f64 {
+    vector.dot(vector).sqrt()
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -125,6 +171,8 @@ struct Side {
     longest_rest: f64,
     /// The last true residual.
     verified: f64,
+    /// The solution that had it.
+    anchor: Option<Array1<f64>>,
 }
 
 impl Side {
@@ -146,6 +194,7 @@ impl Side {
             mark: (1.0, 0),
             longest_rest: f64::INFINITY,
             verified: f64::INFINITY,
+            anchor: None,
         }
     }
 
@@ -162,7 +211,7 @@ impl Side {
     }
 
     /// Steps along the direction, given its image. Gives `false` at a breakdown or a stall.
-    fn advance(&mut self, image: ArrayView1<'_, f64>, steps: usize) -> bool {
+    fn advance(&mut self, image: ArrayView1<'_, f64>, steps: usize, aids: Aids<'_>) -> bool {
         let alpha = self.energy / self.direction.dot(&image);
         if !(self.energy > 0.0 && alpha > 0.0 && alpha.is_finite()) {
             return false;
@@ -171,6 +220,9 @@ impl Side {
         self.solution.scaled_add(alpha, &self.direction);
         self.residual.scaled_add(-alpha, &image);
         self.measure(Stage::Verifying);
+        if let Some((_, blur)) = aids.rough {
+            self.allow_for(blur, aids.rounding);
+        }
         if self.relative <= 0.5 * self.mark.0 {
             self.mark = (self.relative, steps);
         }
@@ -184,15 +236,33 @@ impl Side {
         idle < PATIENCE || idle as f64 <= self.longest_rest
     }
 
+    /// The recurrence is off by the rough operator's error on the way from the last true residual.
+    /// It is not followed below that error, and it needs no check where that error is negligible.
+    fn allow_for(&mut self, blur: f64, rounding: f64) {
+        let whole = length(&self.solution);
+        let moved = self.anchor.as_ref().map_or(whole, |anchor| length(&(&self.solution - anchor)));
+        let doubt = (blur * moved + rounding * whole) / self.size;
+        if self.stage == Stage::Verifying && self.anchor.is_some() && doubt < 0.1 * self.tolerance {
+            self.stage = Stage::Done;
+        } else if self.relative < blur * moved / self.size {
+            self.stage = Stage::Verifying;
+        }
+    }
+
     /// Ends, or starts afresh from the true residual. Gives `false` if the last start was in vain.
-    fn verify(&mut self, residual: Array1<f64>) -> bool {
+    fn verify(&mut self, residual: Array1<f64>, rounding: f64) -> bool {
         (self.residual, self.energy) = (residual, f64::INFINITY);
         self.measure(Stage::Done);
-        self.relative <= 0.5 * std::mem::replace(&mut self.verified, self.relative)
+        self.anchor = Some(self.solution.clone());
+        let falling = self.relative <= 0.5 * std::mem::replace(&mut self.verified, self.relative);
+        if !falling && self.relative * self.size <= 8.0 * rounding * length(&self.solution) {
+            self.stage = Stage::Done;
+        }
+        falling
     }
 
     fn measure(&mut self, if_within: Stage) {
-        self.relative = self.residual.dot(&self.residual).sqrt() / self.size;
+        self.relative = length(&self.residual) / self.size;
         self.stage = if self.relative <= self.tolerance { if_within } else { Stage::Searching };
     }
 }
@@ -269,6 +339,26 @@ mod tests {
         assert!(steps(run(&skew, 1e-13, 10_000)) < 10_000);
         // The recurrence reaches this tolerance, but the true residual can't.
         assert!(steps(run(&differences, 1e-25, usize::MAX)) < 2000);
+    }
+
+    #[test]
+    fn a_rough_operator_and_a_start_save_true_passes() {
+        let passes = std::cell::Cell::new(0);
+        let operator = &|x: &Array2<f64>| {
+            passes.set(passes.get() + 1);
+            differences(x)
+        };
+        let rough: Operator<'_> = &|x| Ok(differences(x)? + x * 1e-9);
+        let preconditioner = &|r: &Array2<f64>| Ok(r.clone());
+        let solver = ConjugateGradients { what: "a test", operator, preconditioner, most_steps: 500 };
+        let (truth, sides) = (truth(), differences(&truth()).unwrap());
+        let run = |aids| solver.solve_with(aids, &sides, &[1e-12; 3], &mut |_| Ok(())).unwrap();
+        let done = run(Aids { rough: Some((rough, 1e-9)), ..Aids::default() });
+        assert_eq!(passes.get(), 1);
+        for (found, wanted) in done.solutions().zip(truth.outer_iter()) {
+            assert!(length(&(&found - &wanted)) < 1e-8);
+        }
+        assert_eq!(run(Aids { start: Some(&truth), ..Aids::default() }).steps, 1);
     }
 
     #[test]

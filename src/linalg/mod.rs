@@ -17,7 +17,7 @@ pub(crate) mod vectors;
 mod whiten;
 mod woodbury;
 
-pub(crate) use cg::{ConjugateGradients, Progress};
+pub(crate) use cg::{Aids, ConjugateGradients, Progress};
 pub(crate) use cholesky::{Cholesky, Symmetric};
 pub(crate) use least_squares::LeastSquares;
 pub(crate) use pivoted::{Entries, Pivoted};
