@@ -88,7 +88,8 @@ impl ConjugateGradients<'_> {
     ) -> Result<Progress> {
         let states = sides.outer_iter().zip(tolerances).map(|(b, &wanted)| Side::new(b, wanted));
         let mut progress = Progress { steps: 0, sides: states.collect() };
-        for (side, guess) in progress.sides.iter_mut().zip(aids.start.iter().flat_map(|x| x.rows())) {
+        for (side, guess) in progress.sides.iter_mut().zip(aids.start.iter().flat_map(|x| x.rows()))
+        {
             if side.stage != Stage::Done {
                 (side.solution, side.stage) = (guess.to_owned(), Stage::Verifying);
             }
@@ -350,7 +351,8 @@ mod tests {
         };
         let rough: Operator<'_> = &|x| Ok(differences(x)? + x * 1e-9);
         let preconditioner = &|r: &Array2<f64>| Ok(r.clone());
-        let solver = ConjugateGradients { what: "a test", operator, preconditioner, most_steps: 500 };
+        let solver =
+            ConjugateGradients { what: "a test", operator, preconditioner, most_steps: 500 };
         let (truth, sides) = (truth(), differences(&truth()).unwrap());
         let run = |aids| solver.solve_with(aids, &sides, &[1e-12; 3], &mut |_| Ok(())).unwrap();
         let done = run(Aids { rough: Some((rough, 1e-9)), ..Aids::default() });

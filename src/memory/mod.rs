@@ -20,6 +20,11 @@ static WORTH_ASKING: LazyLock<u128> = LazyLock::new(|| {
 /// What a plan leaves free for the stack and the packing buffers of each thread.
 const THREAD_ROOM: u64 = 16 << 20;
 
+/// The bytes that a job which could use `wanted` may count on.
+pub(crate) fn spare(wanted: u128) -> u64 {
+    (wanted > SMALL && wanted > *WORTH_ASKING).then(available).flatten().unwrap_or(u64::MAX)
+}
+
 /// What an allocation is for, as [`Error::OutOfMemory`] words it.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Purpose {

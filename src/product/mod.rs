@@ -18,6 +18,7 @@ pub(crate) trait Product: Sync {
 }
 
 /// Computes every tile afresh, in memory linear in the points. It is exact to rounding.
+#[derive(Clone, Copy)]
 pub(crate) struct Recomputed<'a> {
     pub kernel: &'a dyn Tiles,
     pub sites: &'a Prepared,

@@ -38,7 +38,7 @@ const LOW: u64 = u32::MAX as u64;
 
 /// The first rows of the triangle, or all of them. The rest are recomputed.
 pub(crate) struct Stored<'a> {
-    exact: &'a Recomputed<'a>,
+    exact: Recomputed<'a>,
     block: Box<dyn Block + 'a>,
     words: Aligned,
     /// Where each stored band starts in `words`, and where the last one ends.
@@ -54,8 +54,9 @@ impl<'a> Stored<'a> {
     }
 
     /// Stores as many rows as fit in `bytes`.
-    pub fn new(exact: &'a Recomputed<'a>, bytes: u64) -> Result<Self> {
-        let (n, block) = (exact.sites.points().len(), exact.kernel.block(exact.sites, exact.sites)?);
+    pub fn new(exact: Recomputed<'a>, bytes: u64) -> Result<Self> {
+        let (n, block) =
+            (exact.sites.points().len(), exact.kernel.block(exact.sites, exact.sites)?);
         let deep = block.depth() >= gram::SHALLOW;
         // Recomputing long inner products takes tall tiles, which reach below the diagonal.
         let lead = if deep && bytes < Self::bytes(n) { TALL } else { PANEL };
@@ -197,7 +198,7 @@ mod tests {
             let vectors = Array2::from_shape_fn((count, n), |(k, i)| scattered(k * n + i));
             let length = |v: &Array2<f64>| v.pow2().sum().sqrt();
             for bytes in [0, Stored::bytes(n) * 9 / 10, Stored::bytes(n)] {
-                let stored = Stored::new(&exact, bytes).unwrap();
+                let stored = Stored::new(exact, bytes).unwrap();
                 assert!(8 * stored.words.len() as u64 <= bytes);
                 let error = stored.apply(&vectors).unwrap() - exact.apply(&vectors).unwrap();
                 assert!(length(&error) < 1.1 * stored.blur() * length(&vectors), "{dim} {bytes}");

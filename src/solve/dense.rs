@@ -1,8 +1,8 @@
 //! The dense method: `(K + shift · W⁻¹) a + c = y`, with `Σ a = 0` if there is an intercept `c`.
 
-use ndarray::{Array1, Axis, s};
+use ndarray::{Array1, Axis};
 
-use super::problem::{Gram, Problem, Solution};
+use super::problem::{FLOP, Gram, Problem, Solution};
 use super::{Method, Stage};
 use crate::error::{Error, Result};
 use crate::gram;
@@ -11,12 +11,25 @@ use crate::memory::Purpose;
 
 pub(super) const MATRIX: Purpose = Purpose {
     what: "the Gram matrix of a dense fit",
-    remedy: "fit fewer points, raise the memory budget, or use a needlet with `Method::Auto`",
+    remedy: "use `Method::Auto` or `Method::Iterative`, fit fewer points, or raise the memory budget",
 };
 
 /// Entries are good to 10⁻¹³ of the diagonal, so `n` times that can't show a negative eigenvalue.
 /// This multiple of the rounding level is ten times as much.
 const SLACK: f64 = 1e3;
+
+/// The most sites on which a user's kernel is checked in place of them all.
+const SAMPLE: usize = 1500;
+
+/// Roughly the time of a solve, or infinity if the matrix does not fit.
+pub(super) fn nanoseconds(problem: &Problem<'_>) -> Result<f64> {
+    let (outputs, n) = problem.targets.dim();
+    if MATRIX.check(n, n, problem.budget).is_err() {
+        return Ok(f64::INFINITY);
+    }
+    let (n, entry) = (n as f64, problem.gram.entry_nanoseconds()?);
+    Ok(n * n * (0.5 * entry + 1.5 + FLOP * (n / 3.0 + 5.0 * outputs as f64)))
+}
 
 /// Solves the problem, or gives `None` if its matrix is singular to rounding.
 pub(super) fn solve(problem: &Problem<'_>) -> Result<Option<Solution>> {
@@ -29,7 +42,7 @@ pub(super) fn solve(problem: &Problem<'_>) -> Result<Option<Solution>> {
         matrix.factor(&diagonal).and_then(|factor| solve_by(problem, &factor, &diagonal));
     // Success proves the kernel positive definite, unless the ridge did the work.
     if solution.is_none() || problem.shift > slack(gram) {
-        require_definite(problem, matrix)?;
+        require_definite(gram, matrix, problem.budget)?;
     }
     Ok(solution)
 }
@@ -39,7 +52,19 @@ pub(super) fn check_kernel(problem: &Problem<'_>) -> Result<()> {
     if problem.gram.kernel.facts().definite {
         return Ok(());
     }
-    require_definite(problem, store(problem)?)
+    require_definite(&problem.gram, store(problem)?, problem.budget)
+}
+
+/// The same on a sample of the sites, in a small share of the time and the memory of a fit.
+pub(super) fn check_sample(problem: &Problem<'_>) -> Result<()> {
+    let gram = &problem.gram;
+    if gram.kernel.facts().definite {
+        return Ok(());
+    }
+    let indices = gram.sample((gram.len() / 4).clamp(300, SAMPLE));
+    let sample = Gram::new(gram.kernel, &gram.sites.points().select(&indices)?)?;
+    let matrix = gram::matrix(gram.kernel, &sample.sites, &sample.sites)?;
+    require_definite(&sample, Symmetric::new(matrix), None)
 }
 
 fn store(problem: &Problem<'_>) -> Result<Symmetric> {
@@ -53,8 +78,7 @@ pub(super) fn slack(gram: &Gram<'_>) -> f64 {
     (SLACK * rounding_level(gram.len()) * largest(&gram.diagonal)).max(f64::MIN_POSITIVE)
 }
 
-fn require_definite(problem: &Problem<'_>, mut matrix: Symmetric) -> Result<()> {
-    let gram = &problem.gram;
+fn require_definite(gram: &Gram<'_>, mut matrix: Symmetric, budget: Option<u64>) -> Result<()> {
     if gram.kernel.facts().definite {
         return Ok(());
     }
@@ -64,12 +88,12 @@ fn require_definite(problem: &Problem<'_>, mut matrix: Symmetric) -> Result<()> 
         return Ok(());
     }
     drop(matrix);
-    let factor = Pivoted::new(gram, &gram.diagonal, gram.len(), problem.budget)?;
+    let factor = Pivoted::new(gram, &gram.diagonal, gram.len(), budget)?;
     Err(Error::NotPositiveDefinite { remainder: factor.remainder(gram)? / largest(&gram.diagonal) })
 }
 
 fn solve_by(problem: &Problem<'_>, factor: &Cholesky<'_>, diagonal: &[f64]) -> Option<Solution> {
-    let (outputs, n) = problem.targets.dim();
+    let n = problem.gram.len();
     // Rounding can carry the factorisation of a singular matrix through. One step of inverse
     // iteration from a fixed probe finds the tiny eigenvalue that this leaves.
     let (probe, scale) = (Array1::from_shape_fn(n, scattered), largest(diagonal));
@@ -82,15 +106,7 @@ fn solve_by(problem: &Problem<'_>, factor: &Cholesky<'_>, diagonal: &[f64]) -> O
         return None;
     }
 
-    let mut coefficients = solved.slice(s![..outputs, ..]).to_owned();
-    let mut intercept = Array1::zeros(outputs);
-    if problem.intercept {
-        let constant = solved.row(outputs);
-        intercept = coefficients.sum_axis(Axis(1)) / constant.sum();
-        for (mut row, &level) in coefficients.outer_iter_mut().zip(&intercept) {
-            row.scaled_add(-level, &constant);
-        }
-    }
+    let (coefficients, intercept) = problem.levelled(&solved);
     let misfits =
         factor.multiply(&coefficients) + intercept.view().insert_axis(Axis(1)) - &problem.targets;
     Some(Solution {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::centres::Centres;
 use super::fit::Settings;
-use super::{Method, Model};
+use super::{Method, Model, Preconditioner};
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::sphere::Points;
@@ -179,11 +179,21 @@ macro_rules! estimator {
                 self
             }
 
+            /// Overrides the choice of preconditioner, for a fit that iterates.
+            ///
+            #[doc = example!($new,
+                "let forced = estimator.method(Method::Iterative).preconditioner(Preconditioner::Nystrom);",
+                "assert!(forced.fit(&x, &[1.0, 4.0, 9.0])?.report().residual < 1e-10);")]
+            pub fn preconditioner(mut self, preconditioner: Preconditioner) -> Self {
+                self.0.preconditioner = preconditioner;
+                self
+            }
+
             /// Limits the Gram matrix or its factor to `bytes`, in place of the memory available.
             /// Work space of some hundred numbers a site comes on top.
             ///
             #[doc = example!($new,
-                "assert!(estimator.memory_budget(71).fit(&x, &[1.0, 4.0, 9.0]).is_err());")]
+                "assert!(estimator.method(Method::Dense).memory_budget(71).fit(&x, &[1.0, 4.0, 9.0]).is_err());")]
             pub fn memory_budget(mut self, bytes: u64) -> Self {
                 self.0.budget = Some(bytes);
                 self
@@ -239,6 +249,7 @@ macro_rules! estimator {
                     .field("clip", &self.0.clip)
                     .field("method", &self.0.method)
                     .field("centres", &self.0.centres)
+                    .field("preconditioner", &self.0.preconditioner)
                     .field("memory_budget", &self.0.budget)
                     .finish_non_exhaustive()
             }

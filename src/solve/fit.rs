@@ -5,12 +5,12 @@ use std::sync::Arc;
 use ndarray::Array2;
 
 use super::centres::{self, Centres};
-use super::problem::{self, Gram, Problem, Solution};
+use super::iterative::{self, Outcome};
+use super::problem::{self, FLOP, Gram, Problem, Solution};
 use super::progress::{Monitor, Stage};
-use super::{Method, Model, Report, dense, harmonic, low_rank};
-use crate::error::{Result, count_in, in_range};
+use super::{Method, Model, Preconditioner, Report, dense, harmonic, low_rank};
+use crate::error::{Error, Result, count_in, in_range};
 use crate::kernel::Kernel;
-use crate::linalg::largest;
 use crate::neighbours::Repeats;
 use crate::sphere::Points;
 
@@ -30,6 +30,7 @@ pub(super) struct Settings {
     pub intercept: bool,
     pub clip: Option<f64>,
     pub method: Method,
+    pub preconditioner: Preconditioner,
     pub budget: Option<u64>,
     pub progress: Monitor,
     pub centres: Option<Centres>,
@@ -43,6 +44,7 @@ impl Settings {
             intercept: false,
             clip: None,
             method: Method::Auto,
+            preconditioner: Preconditioner::Auto,
             budget: None,
             progress: Monitor::default(),
             centres: None,
@@ -90,7 +92,7 @@ impl Settings {
             problem = (!varied).then_some(first);
         }
         let problem = problem.map_or_else(|| self.problem(points, targets), Ok)?;
-        let solution = solve(&problem, self.method)?;
+        let solution = solve(&problem, self.method, self.preconditioner)?;
         self.model(problem, solution)
     }
 
@@ -139,12 +141,27 @@ impl Settings {
     }
 }
 
-fn solve(problem: &Problem<'_>, method: Method) -> Result<Solution> {
-    let dense = match method {
-        Method::Auto | Method::Harmonic | Method::Nystrom => prefers_dense(problem),
-        Method::Dense => true,
-        Method::LowRank => false,
+fn solve(problem: &Problem<'_>, method: Method, wanted: Preconditioner) -> Result<Solution> {
+    let rival = match method {
+        Method::Dense | Method::LowRank => return factor(problem, method == Method::Dense),
+        _ if is_singular(problem) => return factor(problem, false),
+        Method::Iterative => f64::INFINITY,
+        _ => factoring_nanoseconds(problem)?,
     };
+    let stall = match iterative::solve(problem, wanted, rival)? {
+        Outcome::Solved(solution) => return Ok(*solution),
+        Outcome::Declined => None,
+        Outcome::Stalled(error) => Some(error),
+    };
+    match (factor(problem, prefers_dense(problem)), stall) {
+        (Err(Error::OutOfMemory { .. }), Some(stall)) => {
+            low_rank::solve_if_narrow(problem)?.ok_or(stall)
+        }
+        (result, _) => result,
+    }
+}
+
+fn factor(problem: &Problem<'_>, dense: bool) -> Result<Solution> {
     if !dense {
         dense::check_kernel(problem)?;
     } else if let Some(solution) = dense::solve(problem)? {
@@ -153,12 +170,32 @@ fn solve(problem: &Problem<'_>, method: Method) -> Result<Solution> {
     low_rank::solve(problem)
 }
 
+/// The time of the direct method that suits the problem, or infinity if it does not fit.
+fn factoring_nanoseconds(problem: &Problem<'_>) -> Result<f64> {
+    let (n, rank) = (problem.gram.len(), problem.gram.rank_bound());
+    let time = if prefers_dense(problem) {
+        dense::nanoseconds(problem)?
+    } else if dense::MATRIX.check(n, rank, problem.budget).is_ok() {
+        n as f64 * rank as f64 * (problem.gram.entry_nanoseconds()? + 2.0 * rank as f64 * FLOP)
+    } else {
+        f64::INFINITY
+    };
+    // The preconditioners' estimates hold for slowly falling spectra, which no polynomial has.
+    Ok(if time.is_finite() && problem.gram.kernel.facts().degree.is_some() { 0.0 } else { time })
+}
+
+/// Whether the kernel's rank is below the number of sites, with no firm ridge to make up for it.
+fn is_singular(problem: &Problem<'_>) -> bool {
+    let gram = &problem.gram;
+    gram.rank_bound() < gram.len() && problem.shift <= FIRM_RIDGE * gram.scale()
+}
+
 /// A polynomial kernel of lower rank never takes the square matrix. A network's may.
 fn prefers_dense(problem: &Problem<'_>) -> bool {
     let (n, rank) = (problem.gram.len(), problem.gram.rank_bound());
     rank == n
         || problem.gram.kernel.facts().degree.is_none()
             && (n as f64) < BREAK_EVEN * rank as f64
-            && problem.shift > FIRM_RIDGE * largest(&problem.gram.diagonal)
+            && !is_singular(problem)
             && dense::MATRIX.check(n, n, problem.budget).is_ok()
 }

@@ -6,8 +6,8 @@ use rand::{SeedableRng, rngs::ChaCha8Rng};
 use super::problem::{Gram, Problem, Solution, worst_ratio};
 use super::{Method, Stage, dense};
 use crate::error::{Error, Result};
-use crate::gram;
 use crate::linalg::{LeastSquares, Pivoted, largest, rounding_level};
+use crate::{gram, memory};
 
 /// A least pivot this far above the floor shows that the rank ends there. A smaller one shows
 /// that the pivots fade into rounding, and that more lie below it.
@@ -16,9 +16,24 @@ const CLEAR_GAP: f64 = 1e3;
 /// A fit with this relative misfit leaves nothing for pivots below the floor to explain.
 const EXPLAINED: f64 = 1e-6;
 
+/// The most pivots that are spent in the hope of a low rank.
+const NARROW: usize = 8192;
+
 pub(super) fn solve(problem: &Problem<'_>) -> Result<Solution> {
+    solve_from(problem, problem.pivoted(&problem.gram, problem.gram.rank_bound())?)
+}
+
+/// Solves without room for the rank's bound, or gives `None` if the rank itself has no room.
+pub(super) fn solve_if_narrow(problem: &Problem<'_>) -> Result<Option<Solution>> {
+    let (gram, n) = (&problem.gram, problem.gram.len());
+    let room = problem.budget.unwrap_or_else(|| memory::spare(u128::MAX) / 2);
+    let most = (room / (8 * n as u64)).min(gram.rank_bound().min(NARROW) as u64) as usize;
+    let factor = problem.pivoted(gram, most)?;
+    (factor.rank() < most).then(|| solve_from(problem, factor)).transpose()
+}
+
+fn solve_from(problem: &Problem<'_>, factor: Pivoted) -> Result<Solution> {
     let gram = &problem.gram;
-    let factor = problem.pivoted(gram, gram.rank_bound())?;
     let (rank, floor) = (factor.rank(), factor.floor);
     let ridged = problem.shift > floor;
     // Polynomials attain their rank on enough sites. A network's is only a bound.

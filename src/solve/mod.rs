@@ -34,5 +34,5 @@ mod sparse;
 pub use estimators::{MinNorm, Ridge};
 pub use model::Model;
 pub use progress::{Progress, Stage};
-pub use report::{Method, Report};
+pub use report::{Method, Preconditioner, Report};
 pub use sparse::{Bridge, Lasso};

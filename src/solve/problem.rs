@@ -3,7 +3,7 @@
 //! With `W` the counts of the sites and `y` their mean targets, the fit `f + c` minimises
 //! `|f + c − y|²_W + shift · |f|²_K`, where `shift = m λ`.
 
-use ndarray::{Array1, Array2, ArrayView1, Axis};
+use ndarray::{Array1, Array2, ArrayView1, Axis, s};
 
 use super::Method;
 use super::progress::Monitor;
@@ -13,6 +13,10 @@ use crate::kernel::Kernel;
 use crate::linalg::{Entries, Pivoted, largest};
 use crate::neighbours::Repeats;
 use crate::sphere::Points;
+
+/// The nanoseconds of an operation in a dense factorisation, on the scale of the kernels' own
+/// estimates.
+pub(super) const FLOP: f64 = 0.02;
 
 /// The Gram matrix of a point set, computed on request.
 pub(super) struct Gram<'a> {
@@ -29,6 +33,22 @@ impl<'a> Gram<'a> {
 
     pub fn len(&self) -> usize {
         self.diagonal.len()
+    }
+
+    /// The largest diagonal entry.
+    pub fn scale(&self) -> f64 {
+        largest(&self.diagonal)
+    }
+
+    /// Roughly the time that an entry takes.
+    pub fn entry_nanoseconds(&self) -> Result<f64> {
+        Ok(self.kernel.block(&self.sites, &self.sites)?.nanoseconds())
+    }
+
+    /// Up to `most` sites, evenly spread through the list.
+    pub fn sample(&self, most: usize) -> Vec<usize> {
+        let count = most.min(self.len());
+        (0..count).map(|i| i * self.len() / count).collect()
     }
 
     /// The most that the rank can be.
@@ -78,6 +98,22 @@ impl Problem<'_> {
         Array2::from_shape_fn(shape, |at| self.targets.get(at).copied().unwrap_or(1.0))
     }
 
+    /// The coefficients and the intercept of each output, from the solutions for
+    /// [`sides`](Self::sides).
+    pub fn levelled(&self, solved: &Array2<f64>) -> (Array2<f64>, Array1<f64>) {
+        let outputs = self.targets.nrows();
+        let mut coefficients = solved.slice(s![..outputs, ..]).to_owned();
+        let mut intercept = Array1::zeros(outputs);
+        if self.intercept {
+            let constant = solved.row(outputs);
+            intercept = coefficients.sum_axis(Axis(1)) / constant.sum();
+            for (mut row, &level) in coefficients.outer_iter_mut().zip(&intercept) {
+                row.scaled_add(-level, &constant);
+            }
+        }
+        (coefficients, intercept)
+    }
+
     /// The inner product of values at the sites, each counted as often as it was given.
     pub fn inner(&self, u: ArrayView1<'_, f64>, v: ArrayView1<'_, f64>) -> f64 {
         self.weights.iter().zip(u).zip(v).map(|((weight, u), v)| weight * u * v).sum()
@@ -116,6 +152,7 @@ pub(super) struct Solution {
 
 /// For each output, a target is `scale · (offset + the number solved for)`. So sums of squares
 /// stay in range, and a large mean costs an intercept no digits.
+#[derive(Clone)]
 pub(super) struct Units {
     pub scales: Array1<f64>,
     offsets: Array1<f64>,

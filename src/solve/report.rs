@@ -17,7 +17,8 @@ use std::fmt;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Method {
-    /// Chooses from the kernel's rank, the number of sites and the memory budget. A report names
+    /// Takes the method that should be fastest, from the kernel, the sites, the number of outputs
+    /// and the memory budget. It stops iterating if factoring would finish sooner. A report names
     /// the choice, never this.
     #[default]
     Auto,
@@ -37,9 +38,42 @@ pub enum Method {
     /// if it would take more than about a minute. If the sites leave some harmonics undetermined,
     /// [`Dense`](Self::Dense) or [`LowRank`](Self::LowRank) finds the fit of least norm.
     Harmonic,
+    /// Preconditioned conjugate gradients, to a true relative residual of 10⁻¹⁰ or to what rounding
+    /// allows. The outputs share each pass over the Gram matrix. Its triangle takes `2 n²` bytes;
+    /// what the budget can't hold is recomputed, so memory need only be linear in the sites.
+    ///
+    /// Without a ridge, near repeats and antipodes that make the matrix singular are first reduced
+    /// to their least-squares fit. If iteration stalls, it goes on to a stronger [`Preconditioner`],
+    /// and then [`Dense`](Self::Dense) or [`LowRank`](Self::LowRank) takes over. A user's kernel is
+    /// checked for definiteness on up to 1,500 of the sites, and with its ridge on all of them.
+    Iterative,
     /// Least squares in the span of `m` chosen [centres](super::Ridge::centres), which is
     /// approximate and never chosen unasked. It takes `n m²` to `2 n m²` operations, and `24 m²`
     /// bytes and a band of rows. The report's rank and condition number are those of the centres.
+    Nystrom,
+}
+
+/// What [`Method::Iterative`] approximates the inverse with. It changes the time and not the fit.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let x = Points::fibonacci(500)?;
+/// let estimator = MinNorm::new(ThreeLayer::new(Sphere::S2)).method(Method::Iterative);
+/// let [sparse, low_rank] = [Preconditioner::Vecchia, Preconditioner::Nystrom]
+///     .map(|choice| estimator.clone().preconditioner(choice).fit(&x, &x.view().column(2)));
+/// assert!(sparse?.report().iterations < low_rank?.report().iterations);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Preconditioner {
+    /// Chooses from the dimension that the sites fill, which can be far below the sphere's.
+    #[default]
+    Auto,
+    /// A sparse inverse Cholesky factor on each site's nearest neighbours, for few dimensions.
+    Vecchia,
+    /// A randomly pivoted Cholesky factor of low rank, for many dimensions.
     Nystrom,
 }
 
@@ -50,6 +84,7 @@ impl fmt::Display for Method {
             Self::Dense => "dense",
             Self::LowRank => "low-rank",
             Self::Harmonic => "harmonic",
+            Self::Iterative => "iterative",
             Self::Nystrom => "nystrom",
         })
     }
@@ -72,8 +107,8 @@ impl fmt::Display for Method {
 pub struct Report {
     /// The method that gave the fit.
     pub method: Method,
-    /// The numerical rank of the Gram matrix, or `None` where a ridge hides it. A pivot counts as
-    /// 0 below about `10⁻¹⁵ n` of the diagonal, `n` being the number of sites or the kernel's own
+    /// The numerical rank of the Gram matrix, or `None` where a ridge or iteration hides it.
+    /// A pivot counts as 0 below about `10⁻¹⁵ n` of the diagonal, `n` being the number of sites or the kernel's own
     /// rank if that is less.
     pub rank: Option<usize>,
     /// The penalty λ; 0 for a minimum-norm fit.

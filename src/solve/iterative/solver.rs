@@ -1,0 +1,177 @@
+//! A solver for `K + shift · W⁻¹` whose dear parts outlast a change of shift.
+
+use ndarray::{Array1, Array2, ArrayView1};
+
+use super::nystrom::Nystrom;
+use super::plan::{Plan, Shape};
+use super::vecchia::{Pattern, Vecchia};
+use crate::error::{Error, Result};
+use crate::linalg::{Aids, ConjugateGradients, Progress};
+use crate::product::{Product, Recomputed, Stored};
+use crate::solve::Stage;
+use crate::solve::problem::Problem;
+
+/// The relative residual of a fit.
+pub(in crate::solve) const TOLERANCE: f64 = 1e-10;
+
+const WHAT: &str = "the iterative fit";
+
+enum Inverse {
+    Vecchia(Pattern, Vecchia),
+    Nystrom(usize, Nystrom),
+}
+
+/// Solves with a problem's matrix, for any sides and at any shift.
+pub(in crate::solve) struct Solver<'a> {
+    problem: &'a Problem<'a>,
+    plan: Plan,
+    exact: Recomputed<'a>,
+    /// A cheaper product to search with.
+    rough: Option<Box<dyn Product + 'a>>,
+    ridge: Array1<f64>,
+    inverse: Inverse,
+}
+
+/// A row for each side.
+pub(in crate::solve) struct Found {
+    pub solutions: Array2<f64>,
+    /// The sides less the solutions' images.
+    pub misfits: Array2<f64>,
+    pub steps: usize,
+}
+
+impl<'a> Solver<'a> {
+    /// Starts at the problem's own shift.
+    pub fn new(problem: &'a Problem<'a>, plan: Plan) -> Result<Self> {
+        let (gram, ridge) = (&problem.gram, ridge(problem, problem.shift));
+        problem.progress.begin(Stage::Preconditioning)?;
+        let inverse = match plan.shape {
+            Shape::Neighbours(count) => {
+                let pattern = Pattern::new(gram.sites.points(), count)?;
+                let factor = Vecchia::new(gram, &pattern, &ridge)?;
+                Inverse::Vecchia(pattern, factor)
+            }
+            Shape::Rank(rank) => Inverse::Nystrom(rank, Nystrom::new(gram, &ridge, rank)?),
+        };
+        let exact = Recomputed { kernel: gram.kernel, sites: &gram.sites, scale: gram.scale() };
+        let mut rough: Option<Box<dyn Product>> = None;
+        if plan.stored > 0 {
+            problem.progress.begin(Stage::Assembling)?;
+            match Stored::new(exact, plan.stored) {
+                Ok(stored) => rough = Some(Box::new(stored)),
+                // Storing only saves time.
+                Err(Error::OutOfMemory { .. }) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(Self { problem, plan, exact, rough, ridge: ridge.into(), inverse })
+    }
+
+    /// Moves to another shift, keeping the stored matrix and the neighbours.
+    #[cfg_attr(not(test), expect(dead_code, reason = "a fit has one shift"))]
+    pub fn set_shift(&mut self, shift: f64) -> Result<()> {
+        let (gram, ridge) = (&self.problem.gram, ridge(self.problem, shift));
+        self.problem.progress.begin(Stage::Preconditioning)?;
+        match &mut self.inverse {
+            Inverse::Vecchia(pattern, factor) => *factor = Vecchia::new(gram, pattern, &ridge)?,
+            Inverse::Nystrom(rank, factor) => *factor = Nystrom::new(gram, &ridge, *rank)?,
+        }
+        self.ridge = ridge.into();
+        Ok(())
+    }
+
+    /// Solves for each row of `sides`, from the same row of `start` or from 0, until its true
+    /// relative residual is within its tolerance or down to rounding.
+    ///
+    /// It is [`Error::NotConverged`] as soon as the pace shows that the plan's steps won't do.
+    pub fn solve(
+        &self,
+        sides: &Array2<f64>,
+        tolerances: &[f64],
+        start: Option<&Array2<f64>>,
+    ) -> Result<Found> {
+        let shifted = |product: &dyn Product, vectors: &Array2<f64>| {
+            Ok(product.apply(vectors)? + vectors * &self.ridge)
+        };
+        let search = self.rough.as_deref().unwrap_or(&self.exact);
+        let rough = |vectors: &Array2<f64>| shifted(search, vectors);
+        let aids = Aids {
+            start,
+            rough: self.rough.is_some().then_some((&rough, search.blur())),
+            rounding: self.exact.blur(),
+        };
+        let solver = ConjugateGradients {
+            what: WHAT,
+            operator: &|vectors| shifted(&self.exact, vectors),
+            preconditioner: &|residuals| match &self.inverse {
+                Inverse::Vecchia(_, factor) => factor.apply(residuals),
+                Inverse::Nystrom(_, factor) => factor.apply(residuals),
+            },
+            most_steps: usize::MAX,
+        };
+        let mut history = Vec::new();
+        let observer = &mut |at: &Progress| self.observe(at, tolerances, &mut history);
+        let done = solver.solve_with(aids, sides, tolerances, observer)?;
+        let stack = |rows: &mut dyn Iterator<Item = ArrayView1<'_, f64>>| {
+            let mut all = Array2::zeros(sides.dim());
+            all.outer_iter_mut().zip(rows).for_each(|(mut place, row)| place.assign(&row));
+            all
+        };
+        let (solutions, misfits) = (stack(&mut done.solutions()), stack(&mut done.misfits()));
+        Ok(Found { solutions, misfits, steps: done.steps })
+    }
+
+    /// `history` holds, for each step, the least yet of the logarithm of residual over tolerance.
+    fn observe(&self, at: &Progress, tolerances: &[f64], history: &mut Vec<f64>) -> Result<()> {
+        let pairs = at.residuals().zip(tolerances.iter().copied());
+        let worst = pairs.max_by(|a, b| (a.0 / a.1).total_cmp(&(b.0 / b.1)));
+        let ((reached, wanted), steps) = (worst.unwrap_or((0.0, 1.0)), at.steps);
+        self.problem.progress.iterate(steps, reached, wanted)?;
+        let left = (reached / wanted).ln().min(history.last().copied().unwrap_or(f64::INFINITY));
+        history.push(left);
+        let pace = (history[steps / 3] - left) / (steps - steps / 3) as f64;
+        let hopeless = left > pace * self.plan.most_steps;
+        if steps as f64 >= self.plan.steps && hopeless || steps as f64 > 2.0 * self.plan.most_steps
+        {
+            return Err(Error::NotConverged { what: WHAT, steps, reached, wanted });
+        }
+        Ok(())
+    }
+}
+
+fn ridge(problem: &Problem<'_>, shift: f64) -> Vec<f64> {
+    problem.weights.iter().map(|weight| shift / weight).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use super::*;
+    use crate::linalg::{largest, scattered};
+    use crate::solve::fit::Settings;
+    use crate::solve::iterative::plan::Planner;
+    use crate::{Kernel, Points, Preconditioner, Sphere, ThreeLayer};
+
+    #[test]
+    fn one_solver_follows_a_path_of_shifts() {
+        let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(400).unwrap());
+        let sides = Array2::from_shape_fn((1, 400), |(_, i)| scattered(i));
+        let settings = Settings::new(Arc::new(kernel.clone()), 0.0);
+        let problem = settings.problem(&x, &sides.t().to_owned()).unwrap();
+        for wanted in [Preconditioner::Vecchia, Preconditioner::Nystrom] {
+            let plan = Planner::new(&problem).unwrap().plans(wanted)[0];
+            let mut solver = Solver::new(&problem, plan).unwrap();
+            let mut last = None;
+            for shift in [1.0, 1e-2, 1e-2] {
+                solver.set_shift(shift).unwrap();
+                let found = solver.solve(&sides, &[TOLERANCE], last.as_ref()).unwrap();
+                let image =
+                    found.solutions.dot(&kernel.gram(&x).unwrap()) + &found.solutions * shift;
+                assert!(largest(&(image - &sides)) < 1e-9);
+                last = Some(found.solutions);
+            }
+            assert_eq!(solver.solve(&sides, &[1e-9], last.as_ref()).unwrap().steps, 1);
+        }
+    }
+}
