@@ -36,8 +36,9 @@ pub(crate) struct Woodbury {
 }
 
 impl Woodbury {
-    /// The most that the squares of `W` may add up to, for rounding to leave the result definite.
-    pub const LARGEST: f64 = 1e13;
+    /// The most that the squares of `W` may add up to. The least eigenvalue is the inverse of that
+    /// sum, and has to exceed the error, which is a rounding unit times its root.
+    pub const LARGEST: f64 = 1e10;
 
     /// The rows of `W` that are asked for together.
     pub const BLOCK: usize = 32;

@@ -6,12 +6,17 @@
 //! `W = R F`. Nothing is left at a pivot, but a 0 there would nearly double the iterations, so
 //! pivots get the mean of the others.
 
+mod forecast;
+#[cfg(test)]
+mod tests;
+
 use ndarray::{Array1, Array2};
 
 use super::vecchia::{Pattern, Vecchia};
 use crate::error::Result;
 use crate::linalg::{Pivoted, Woodbury, vectors};
 use crate::solve::problem::Gram;
+pub(super) use forecast::Forecast;
 
 /// A pivot's share of the mean remaining variance, when neighbours explain some of the others'.
 const SPARSE_SHARE: f64 = 0.4;
