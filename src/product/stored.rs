@@ -53,6 +53,11 @@ impl<'a> Stored<'a> {
         (2 * stride(n) as u64).saturating_mul((stride(n) + PANEL) as u64)
     }
 
+    /// The [`blur`](Product::blur) that storing would bring.
+    pub fn blur_of(exact: &Recomputed<'_>) -> f64 {
+        exact.scale / UNITS * (exact.sites.points().len() as f64 / 12.0).sqrt()
+    }
+
     /// Stores as many rows as fit in `bytes`.
     pub fn new(exact: Recomputed<'a>, bytes: u64) -> Result<Self> {
         let (n, block) =
@@ -110,7 +115,7 @@ impl Product for Stored<'_> {
     }
 
     fn blur(&self) -> f64 {
-        self.exact.scale / UNITS * (self.exact.sites.points().len() as f64 / 12.0).sqrt()
+        Self::blur_of(&self.exact)
     }
 }
 

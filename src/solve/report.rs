@@ -75,6 +75,8 @@ pub enum Preconditioner {
     Vecchia,
     /// A randomly pivoted Cholesky factor of low rank, for many dimensions.
     Nystrom,
+    /// The low-rank factor, and the sparse one on what it leaves, for the dimensions between.
+    Combined,
 }
 
 impl fmt::Display for Method {

@@ -3,6 +3,7 @@
 //! Times are nanoseconds of one core, on the scale of the kernels' own estimates. Only their ratios
 //! matter, and the thread count plays no part.
 
+use super::nystrom::Forecast;
 use super::vecchia::Advice;
 use crate::error::Result;
 use crate::memory;
@@ -28,11 +29,14 @@ const MODEST: u64 = 8 << 30;
 const LAST_STEPS: f64 = 5000.0;
 const OVERRUN: f64 = 20.0;
 
-/// A preconditioner and its size.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::solve) enum Shape {
-    Neighbours(usize),
-    Rank(usize),
+/// A kernel of finite rank takes this many times more steps for each site per unit of rank.
+const CROWDING: f64 = 600.0;
+
+/// The sizes of a preconditioner's low-rank and sparse parts; 0 leaves a part out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(in crate::solve) struct Shape {
+    pub rank: usize,
+    pub neighbours: usize,
 }
 
 /// One way to iterate.
@@ -79,7 +83,9 @@ pub(in crate::solve) struct Planner {
     n: f64,
     sides: f64,
     entry: f64,
-    dimension: f64,
+    depth: f64,
+    crowding: f64,
+    forecast: Forecast,
     advice: Advice,
     /// The bytes for the preconditioner and the triangle together.
     room: u64,
@@ -91,13 +97,21 @@ impl Planner {
     pub fn new(problem: &Problem<'_>) -> Result<Self> {
         let (gram, entry) = (&problem.gram, problem.gram.entry_nanoseconds()?);
         let whole = Stored::bytes(gram.len());
-        let dimension = intrinsic_dimension(gram.sites.points());
+        let (n, points) = (gram.len() as f64, gram.sites.points());
+        let dimension = intrinsic_dimension(points);
         let spare = || memory::spare(4 * u128::from(whole)) / 3 * 2;
         Ok(Self {
-            n: gram.len() as f64,
+            n,
             sides: sides(problem),
             entry,
-            dimension,
+            depth: points.sphere().ambient_dim() as f64,
+            crowding: 1.0
+                + gram.kernel.facts().rank.map_or(0.0, |rank| CROWDING * n / (rank as f64).max(n)),
+            forecast: Forecast::new(
+                points,
+                dimension,
+                problem.shift / gram.scale().max(f64::MIN_POSITIVE),
+            ),
             advice: Advice::new(gram.len(), dimension),
             room: problem.budget.unwrap_or_else(spare),
             stores: gram.scale() > 1e-290
@@ -108,54 +122,73 @@ impl Planner {
     /// The fastest plan, then those for a system on which it stalls. They do without the stored
     /// triangle, whose rounding can swamp the least eigenvalues.
     pub fn plans(&self, wanted: Preconditioner) -> Vec<Plan> {
-        let best = |stores: bool, sparse: bool| {
-            let plans = self.shapes(sparse).map(|shape| self.plan(shape, stores));
-            plans.min_by(|a, b| a.nanoseconds().total_cmp(&b.nanoseconds())).expect("a size fits")
+        let shapes = self.shapes(wanted);
+        let best = |stores: bool, allowed: &dyn Fn(&Shape) -> bool| {
+            let plans =
+                shapes.iter().filter(|shape| allowed(shape)).map(|&shape| self.plan(shape, stores));
+            plans.min_by(|a, b| a.nanoseconds().total_cmp(&b.nanoseconds()))
         };
-        let time = |sparse| best(self.stores, sparse).nanoseconds();
-        let sparse = match wanted {
-            Preconditioner::Auto => time(true) < time(false),
-            forced => forced == Preconditioner::Vecchia,
-        };
-        let first = best(self.stores, sparse);
-        let larger = self.shapes(sparse).filter(|shape| size(*shape) <= 3 * size(first.shape));
-        let mut plans = vec![first, self.plan(larger.last().unwrap_or(first.shape), false)];
-        if wanted == Preconditioner::Auto {
-            plans.push(best(false, !sparse));
+        let first = best(self.stores, &|_| true).expect("the least sizes are always allowed");
+        let Shape { rank, neighbours } = first.shape;
+        let larger =
+            best(false, &|shape| shape.rank >= 2 * rank && shape.neighbours >= 2 * neighbours);
+        let mut plans = vec![first, larger.unwrap_or_else(|| self.plan(first.shape, false))];
+        // Only neighbours cope with near repeats, and only pivots with a smooth kernel.
+        if rank == 0 || neighbours == 0 {
+            plans.extend(best(false, &|shape| shape.rank > 0 && shape.neighbours > 0));
         }
         plans.last_mut().into_iter().for_each(|last| last.most_steps = LAST_STEPS);
         plans
     }
 
-    /// The sizes that fit, in rising order.
-    fn shapes(&self, sparse: bool) -> impl Iterator<Item = Shape> {
-        let sizes = (0..).map(|step| (16.0 * 1.2_f64.powi(step)) as usize);
-        let numbers = WORK_SPACE.max(self.room as f64 / (8.0 * self.n));
-        let most = if sparse { numbers.min(1024.0) } else { (0.5 * numbers).min(0.25 * self.n) };
-        let most = most.clamp(16.0, self.n.max(16.0));
-        let shape = if sparse { Shape::Neighbours } else { Shape::Rank };
-        sizes.take_while(move |&size| size as f64 <= most).map(shape)
+    /// The sizes to choose from: those that fit, or else the least.
+    fn shapes(&self, wanted: Preconditioner) -> Vec<Shape> {
+        let ranks = (0..).map(|step| 32 * (1.3_f64.powi(step) + f64::from(step)) as usize);
+        let ranks = ranks.take_while(|&rank| rank as f64 <= (0.25 * self.n).max(32.0));
+        let counts = [0, 2, 3, 4, 6].map(|halves| self.advice.neighbours * halves / 2);
+        let all = [0]
+            .into_iter()
+            .chain(ranks)
+            .flat_map(|rank| counts.map(|neighbours| Shape { rank, neighbours }));
+        let allowed = all.filter(|shape| match (shape.rank > 0, shape.neighbours > 0) {
+            (false, false) => false,
+            _ if wanted == Preconditioner::Auto => true,
+            (false, true) => wanted == Preconditioner::Vecchia,
+            (true, false) => wanted == Preconditioner::Nystrom,
+            (true, true) => wanted == Preconditioner::Combined,
+        });
+        let fits = |shape: Shape| self.bytes(shape) <= self.room;
+        allowed.enumerate().filter(|&(i, shape)| i == 0 || fits(shape)).map(|pair| pair.1).collect()
+    }
+
+    /// The memory of a preconditioner beyond the work space.
+    fn bytes(&self, shape: Shape) -> u64 {
+        let sparse =
+            self.advice.bytes as f64 * shape.neighbours as f64 / self.advice.neighbours as f64;
+        (sparse + 8.0 * self.n * (2.5 * shape.rank as f64 - WORK_SPACE)) as u64
     }
 
     fn plan(&self, shape: Shape, stores: bool) -> Plan {
-        let (n, size, entry) = (self.n, size(shape) as f64, self.entry);
-        let squared = self.dimension.max(1.0).powi(2);
-        let (build, apply, steps) = match shape {
-            Shape::Neighbours(_) => {
-                let (groups, order, advice) =
-                    (n / PROBES as f64, size + PROBES as f64, self.advice);
-                let per_row = 200.0 + order * (0.5 * entry + 0.5 + 0.6 * order * FLOP);
-                let steps = advice.iterations as f64 * (advice.neighbours as f64 / size).powf(0.35);
-                (groups * order * per_row, 0.3 * n * order, steps)
-            }
-            Shape::Rank(_) => (
-                n * size * (entry + 4.0 + 3.0 * size * FLOP),
-                0.3 * n * size,
-                (35.0 + 2000.0 / squared) * (0.05 * n / size).powf(0.25),
-            ),
-        };
+        let (n, entry, rank) = (self.n, self.entry, shape.rank as f64);
+        let order = if shape.neighbours > 0 { (shape.neighbours + PROBES) as f64 } else { 0.0 };
+        let steps = self.crowding
+            * match shape {
+                Shape { rank: 0, neighbours } => {
+                    let share = self.advice.neighbours as f64 / neighbours as f64;
+                    1.4 * self.advice.iterations as f64 * share.powf(0.6)
+                }
+                Shape { rank, neighbours: 0 } => self.forecast.steps(rank),
+                Shape { rank, neighbours } => self.forecast.sparse_steps(rank, neighbours),
+            };
+        // A search for neighbours looks at most of the sites once they fill many dimensions.
+        let looks = (n / 3.0).min(20.0 * (self.advice.iterations as f64).powi(2));
+        let search = if order > 0.0 { n * looks * (0.5 + FLOP * self.depth) } else { 0.0 };
+        let per_row = 100.0 + order * (0.5 * entry + 0.5 + FLOP * (0.4 * order + 1.5 * rank));
+        let sparse = search + n / PROBES as f64 * order * per_row;
+        let build = sparse + n * rank * (entry + 10.0 + FLOP * (2.5 * rank + 2.0 * order));
+
         let (entries, whole) = (0.5 * n * n, Stored::bytes(n as usize));
-        let left = self.room.saturating_sub((8.0 * n * (size - WORK_SPACE)) as u64);
+        let left = self.room.saturating_sub(self.bytes(shape));
         let stored = if stores && left >= whole / 8 { left.min(whole) } else { 0 };
         let share = stored as f64 / whole as f64;
         let pass = share * READ + (1.0 - share) * entry + USE * self.sides;
@@ -165,12 +198,7 @@ impl Planner {
             steps,
             most_steps: OVERRUN * steps,
             setup: build + entries * (share * (entry + 0.3) + entry + USE * self.sides),
-            step: entries * pass + apply * self.sides,
+            step: entries * pass + n * (20.0 + 0.2 * (rank + order)) * self.sides,
         }
     }
-}
-
-fn size(shape: Shape) -> usize {
-    let (Shape::Neighbours(size) | Shape::Rank(size)) = shape;
-    size
 }

@@ -6,19 +6,47 @@ use super::nystrom::Nystrom;
 use super::plan::{Plan, Shape};
 use super::vecchia::{Pattern, Vecchia};
 use crate::error::{Error, Result};
-use crate::linalg::{Aids, ConjugateGradients, Progress};
+use crate::linalg::{Aids, ConjugateGradients, Progress, scattered};
 use crate::product::{Product, Recomputed, Stored};
 use crate::solve::Stage;
-use crate::solve::problem::Problem;
+use crate::solve::problem::{Gram, Problem};
 
 /// The relative residual of a fit.
 pub(in crate::solve) const TOLERANCE: f64 = 1e-10;
 
 const WHAT: &str = "the iterative fit";
 
+/// The stored triangle's blur, over a typical small eigenvalue, beyond which it misleads.
+const WORST_BLUR: f64 = 0.1;
+
 enum Inverse {
-    Vecchia(Pattern, Vecchia),
-    Nystrom(usize, Nystrom),
+    Sparse(Vecchia),
+    LowRank(Box<Nystrom>),
+}
+
+impl Inverse {
+    fn new(gram: &Gram<'_>, ridge: &[f64], rank: usize, pattern: Option<&Pattern>) -> Result<Self> {
+        Ok(match (rank, pattern) {
+            (0, Some(pattern)) => Self::Sparse(Vecchia::new(gram, pattern, ridge)?),
+            (_, Some(pattern)) => {
+                Self::LowRank(Nystrom::sparse(gram, ridge, rank, pattern)?.into())
+            }
+            (_, None) => Self::LowRank(Nystrom::new(gram, ridge, rank)?.into()),
+        })
+    }
+
+    fn apply(&self, residuals: &Array2<f64>) -> Result<Array2<f64>> {
+        match self {
+            Self::Sparse(factor) => factor.apply(residuals),
+            Self::LowRank(factor) => factor.apply(residuals),
+        }
+    }
+
+    /// Roughly the mean of the eigenvalues, for `n` sites.
+    fn mean(&self, n: usize) -> Result<f64> {
+        let probe = Array2::from_shape_fn((1, n), |(_, i)| scattered(i));
+        Ok((self.apply(&probe)? * &probe).sum() / probe.pow2().sum())
+    }
 }
 
 /// Solves with a problem's matrix, for any sides and at any shift.
@@ -29,6 +57,7 @@ pub(in crate::solve) struct Solver<'a> {
     /// A cheaper product to search with.
     rough: Option<Box<dyn Product + 'a>>,
     ridge: Array1<f64>,
+    pattern: Option<Pattern>,
     inverse: Inverse,
 }
 
@@ -45,17 +74,13 @@ impl<'a> Solver<'a> {
     pub fn new(problem: &'a Problem<'a>, plan: Plan) -> Result<Self> {
         let (gram, ridge) = (&problem.gram, ridge(problem, problem.shift));
         problem.progress.begin(Stage::Preconditioning)?;
-        let inverse = match plan.shape {
-            Shape::Neighbours(count) => {
-                let pattern = Pattern::new(gram.sites.points(), count)?;
-                let factor = Vecchia::new(gram, &pattern, &ridge)?;
-                Inverse::Vecchia(pattern, factor)
-            }
-            Shape::Rank(rank) => Inverse::Nystrom(rank, Nystrom::new(gram, &ridge, rank)?),
-        };
+        let Shape { rank, neighbours } = plan.shape;
+        let pattern =
+            (neighbours > 0).then(|| Pattern::new(gram.sites.points(), neighbours)).transpose()?;
+        let inverse = Inverse::new(gram, &ridge, rank, pattern.as_ref())?;
         let exact = Recomputed { kernel: gram.kernel, sites: &gram.sites, scale: gram.scale() };
         let mut rough: Option<Box<dyn Product>> = None;
-        if plan.stored > 0 {
+        if plan.stored > 0 && Stored::blur_of(&exact) * inverse.mean(gram.len())? < WORST_BLUR {
             problem.progress.begin(Stage::Assembling)?;
             match Stored::new(exact, plan.stored) {
                 Ok(stored) => rough = Some(Box::new(stored)),
@@ -64,7 +89,7 @@ impl<'a> Solver<'a> {
                 Err(error) => return Err(error),
             }
         }
-        Ok(Self { problem, plan, exact, rough, ridge: ridge.into(), inverse })
+        Ok(Self { problem, plan, exact, rough, ridge: ridge.into(), pattern, inverse })
     }
 
     /// Moves to another shift, keeping the stored matrix and the neighbours.
@@ -72,10 +97,7 @@ impl<'a> Solver<'a> {
     pub fn set_shift(&mut self, shift: f64) -> Result<()> {
         let (gram, ridge) = (&self.problem.gram, ridge(self.problem, shift));
         self.problem.progress.begin(Stage::Preconditioning)?;
-        match &mut self.inverse {
-            Inverse::Vecchia(pattern, factor) => *factor = Vecchia::new(gram, pattern, &ridge)?,
-            Inverse::Nystrom(rank, factor) => *factor = Nystrom::new(gram, &ridge, *rank)?,
-        }
+        self.inverse = Inverse::new(gram, &ridge, self.plan.shape.rank, self.pattern.as_ref())?;
         self.ridge = ridge.into();
         Ok(())
     }
@@ -103,10 +125,7 @@ impl<'a> Solver<'a> {
         let solver = ConjugateGradients {
             what: WHAT,
             operator: &|vectors| shifted(&self.exact, vectors),
-            preconditioner: &|residuals| match &self.inverse {
-                Inverse::Vecchia(_, factor) => factor.apply(residuals),
-                Inverse::Nystrom(_, factor) => factor.apply(residuals),
-            },
+            preconditioner: &|residuals| self.inverse.apply(residuals),
             most_steps: usize::MAX,
         };
         let mut history = Vec::new();
@@ -148,7 +167,7 @@ mod tests {
     use std::sync::Arc;
 
     use super::*;
-    use crate::linalg::{largest, scattered};
+    use crate::linalg::largest;
     use crate::solve::fit::Settings;
     use crate::solve::iterative::plan::Planner;
     use crate::{Kernel, Points, Preconditioner, Sphere, ThreeLayer};
@@ -159,7 +178,7 @@ mod tests {
         let sides = Array2::from_shape_fn((1, 400), |(_, i)| scattered(i));
         let settings = Settings::new(Arc::new(kernel.clone()), 0.0);
         let problem = settings.problem(&x, &sides.t().to_owned()).unwrap();
-        for wanted in [Preconditioner::Vecchia, Preconditioner::Nystrom] {
+        for wanted in [Preconditioner::Vecchia, Preconditioner::Combined, Preconditioner::Nystrom] {
             let plan = Planner::new(&problem).unwrap().plans(wanted)[0];
             let mut solver = Solver::new(&problem, plan).unwrap();
             let mut last = None;
