@@ -23,6 +23,16 @@ SUITE = [
     *(Row("needlet_gram", {"n": 4000, "order": k}, 2, ("numba-clenshaw",)) for k in (16, 64)),
     *(Row("ridge", {"n": 200, "d": d, "lam": s}, 2, CHOLESKY) for d in (3, 15) for s in (0, 1e-6)),
     *(
+        Row("ridge", {"n": n, "d": d, "lam": s}, target, CHOLESKY)
+        for n, d, target in (
+            (2000, 3, 3),
+            (2000, 15, 1.5),
+            (10_000, 3, 8),
+            *((10_000, d, 2.5) for d in (5, 8, 15, 100)),
+        )
+        for s in (0, 1e-6)
+    ),
+    *(
         Row("finite", {"n": n, "d": 3, "width": width}, 2, ("numpy",))
         for n in (200, 2000)
         for width in (200, 2000)

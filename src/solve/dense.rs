@@ -28,7 +28,7 @@ pub(super) fn nanoseconds(problem: &Problem<'_>) -> Result<f64> {
         return Ok(f64::INFINITY);
     }
     let (n, entry) = (n as f64, problem.gram.entry_nanoseconds()?);
-    Ok(n * n * (0.5 * entry + 1.5 + FLOP * (n / 3.0 + 5.0 * outputs as f64)))
+    Ok(n * n * (0.5 * entry + (n / 150.0).min(6.0) + FLOP * (0.21 * n + 4.0 * outputs as f64)))
 }
 
 /// Solves the problem, or gives `None` if its matrix is singular to rounding.

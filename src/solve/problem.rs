@@ -14,8 +14,7 @@ use crate::linalg::{Entries, Pivoted, largest};
 use crate::neighbours::Repeats;
 use crate::sphere::Points;
 
-/// The nanoseconds of an operation in a dense factorisation, on the scale of the kernels' own
-/// estimates.
+/// The nanoseconds of an operation in a product of middling matrices, on two cores with AVX2.
 pub(super) const FLOP: f64 = 0.02;
 
 /// The Gram matrix of a point set, computed on request.
@@ -40,9 +39,9 @@ impl<'a> Gram<'a> {
         largest(&self.diagonal)
     }
 
-    /// Roughly the time that an entry takes.
+    /// Roughly the time that an entry takes, on the scale of [`FLOP`].
     pub fn entry_nanoseconds(&self) -> Result<f64> {
-        Ok(self.kernel.block(&self.sites, &self.sites)?.nanoseconds())
+        Ok(1.3 * self.kernel.block(&self.sites, &self.sites)?.nanoseconds())
     }
 
     /// Up to `most` sites, evenly spread through the list.

@@ -1,7 +1,7 @@
 //! Chooses a preconditioner and what to store, from a model of the cost.
 //!
-//! Times are nanoseconds of one core, on the scale of the kernels' own estimates. Only their ratios
-//! matter, and the thread count plays no part.
+//! Times are nanoseconds, fitted on two cores with AVX2. Only their ratios matter, and the thread
+//! count plays no part.
 
 use super::nystrom::Forecast;
 use super::vecchia::Advice;
@@ -13,15 +13,15 @@ use crate::solve::Preconditioner;
 use crate::solve::problem::{FLOP, Problem};
 
 /// The time of a stored entry in a pass, and of its use for each side.
-const READ: f64 = 0.15;
-const USE: f64 = 0.09;
+const READ: f64 = 0.13;
+const USE: f64 = 0.1;
 
 /// The numbers a site that a preconditioner may take whatever the budget.
 const WORK_SPACE: f64 = 400.0;
 
 /// Without a budget, entries that take less time than this are stored only if all fit in
 /// [`MODEST`] bytes. Beyond that the gain is small beside the memory that it takes.
-const CHEAP: f64 = 2.0;
+const CHEAP: f64 = 3.0;
 const MODEST: u64 = 8 << 30;
 
 /// The steps that the last attempt may still need, and that others may as a multiple of their own
@@ -70,7 +70,7 @@ impl Plan {
 /// A time that no plan beats, found without looking at the sites.
 pub(super) fn least_nanoseconds(problem: &Problem<'_>) -> Result<f64> {
     let (n, entry) = (problem.gram.len() as f64, problem.gram.entry_nanoseconds()?);
-    Ok(0.5 * n * n * (2.0 * entry + 8.0 * (READ + USE * sides(problem))) + 2000.0 * n)
+    Ok(0.5 * n * n * (2.0 * entry + 12.0 * (READ + USE * sides(problem))) + 4000.0 * n)
 }
 
 fn sides(problem: &Problem<'_>) -> f64 {
@@ -175,7 +175,7 @@ impl Planner {
             * match shape {
                 Shape { rank: 0, neighbours } => {
                     let share = self.advice.neighbours as f64 / neighbours as f64;
-                    1.4 * self.advice.iterations as f64 * share.powf(0.6)
+                    1.7 * self.advice.iterations as f64 * share.powf(0.6)
                 }
                 Shape { rank, neighbours: 0 } => self.forecast.steps(rank),
                 Shape { rank, neighbours } => self.forecast.sparse_steps(rank, neighbours),
@@ -198,7 +198,7 @@ impl Planner {
             steps,
             most_steps: OVERRUN * steps,
             setup: build + entries * (share * (entry + 0.3) + entry + USE * self.sides),
-            step: entries * pass + n * (20.0 + 0.2 * (rank + order)) * self.sides,
+            step: 5e4 + entries * pass + n * (20.0 + 0.2 * (rank + order)) * self.sides,
         }
     }
 }
