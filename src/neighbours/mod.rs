@@ -4,6 +4,7 @@ mod dimension;
 mod nearest;
 mod probes;
 mod repeats;
+mod spread;
 #[cfg(test)]
 mod tests;
 mod tree;

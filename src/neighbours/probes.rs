@@ -60,20 +60,6 @@ impl Probes {
         squares
     }
 
-    /// The squared distance from each of some unit vectors to its nearest probe.
-    #[inline(always)]
-    pub fn least<S: Simd, const N: usize>(&self, simd: S, points: [&[f64]; N]) -> [f64; N] {
-        let mut least = [0.0; N];
-        for (least, squares) in least.iter_mut().zip(&self.squares(simd, points)) {
-            let mut lanes = S::f64s::splat(simd, f64::INFINITY);
-            for part in squares.chunks_exact(S::f64s::LEN) {
-                lanes = lanes.min(S::f64s::from_slice(simd, part));
-            }
-            *least = lanes.reduce_min();
-        }
-        least
-    }
-
     #[inline(always)]
     fn refine(&self, point: &[f64], squares: &mut [f64; PROBES]) {
         let (mut minus, mut plus) = ([0.0; PROBES], [0.0; PROBES]);

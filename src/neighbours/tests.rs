@@ -40,26 +40,47 @@ fn the_search_agrees_with_brute_force() {
         let mut rows = tree.order().to_vec();
         rows.sort_unstable();
         assert!(rows.into_iter().eq(0..n));
-        let at = |place: usize| points.row(tree.order()[place]);
-        for (start, size, count, thinning) in
-            [(0, 1, 1, 0), (n / 2, PROBES, 50, 0), (n / 3, 7, 20, 2)]
-        {
-            let group: Vec<usize> = (start..n).take(size).collect();
-            let allowed = |place: usize| !group.contains(&place);
-            let sorted = |places: Vec<usize>| {
-                let to = |place| group.iter().map(move |&member| distance(at(member), at(place)));
-                let mut all: Vec<_> =
-                    places.into_iter().map(|p| to(p).fold(2.0, f64::min)).collect();
-                all.sort_by(f64::total_cmp);
-                all
-            };
-            let found = sorted(tree.nearest(&group, count, thinning, &allowed));
-            let all = sorted((0..n).step_by(1 << thinning).filter(|&p| allowed(p)).collect());
-            assert_eq!(found.len(), count.min(all.len()));
-            for (found, wanted) in found.iter().zip(all) {
-                assert!((found - wanted).abs() <= 1e-7 * wanted + 1e-15, "{n}: {found} {wanted}");
+        for (start, size, count) in [(0, 1, 1), (n / 2, PROBES, 12), (n / 3, 7, 40)] {
+            let members = start..n.min(start + size);
+            let group: Vec<_> = members.clone().map(|row| points.row(row)).collect();
+            let found = tree.nearest(&group, count, &|row| !members.contains(&row));
+            for member in group {
+                let sorted = |rows: Vec<usize>| {
+                    let mut all: Vec<_> =
+                        rows.iter().map(|&row| distance(member, points.row(row))).collect();
+                    all.sort_by(f64::total_cmp);
+                    all
+                };
+                let all = sorted((0..n).filter(|row| !members.contains(row)).collect());
+                for (rank, wanted) in all.into_iter().enumerate().take(count) {
+                    let within = found.iter().filter(|pair| pair.0 <= rank);
+                    let found = sorted(within.map(|pair| pair.1).collect())[rank];
+                    assert!(
+                        (found - wanted).abs() <= 1e-6 * wanted + 1e-15,
+                        "{n}: {found} {wanted}"
+                    );
+                }
             }
         }
+    }
+}
+
+#[test]
+fn each_point_of_the_spread_is_the_farthest_from_those_before() {
+    for points in
+        [sample(3, 700), sample(12, 100), sample(3, 9).select(&[0, 1, 2, 1, 0].repeat(9)).unwrap()]
+    {
+        let n = points.len();
+        let mut order = Tree::new(&points).unwrap().spread(n / 2);
+        let mut squares = vec![f64::INFINITY; n];
+        for &row in &order[..n / 2] {
+            assert!(squares.iter().all(|&other| other <= squares[row] * (1.0 + 1e-12)));
+            for (other, least) in squares.iter_mut().enumerate() {
+                *least = least.min(tree::square(points.row(row), points.row(other)));
+            }
+        }
+        order.sort_unstable();
+        assert!(order.into_iter().eq(0..n));
     }
 }
 

@@ -19,7 +19,6 @@ const PURPOSE: Purpose = Purpose { what: "the tree of neighbours", remedy: "use 
 /// Points in an order in which every aligned run of `2^height` *places* is a compact *cell*.
 ///
 /// Cells are cut across their principal axis, so they follow the data and not the coordinates.
-/// Every `2^k`-th place gives a sample that is spread as the points are.
 pub(crate) struct Tree {
     order: Vec<usize>,
     points: Points,
@@ -44,9 +43,7 @@ impl Tree {
             parallel::for_each(tasks, nanoseconds, scratch, |axes, (cells, balls)| {
                 for (cell, ball) in cells.chunks_mut(size).zip(balls.chunks_mut(dim + 1)) {
                     measure(points, cell, ball, axes);
-                    if height == LEAF {
-                        cell.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-                    } else if cell.len() > size / 2 {
+                    if height > LEAF && cell.len() > size / 2 {
                         cell.select_nth_unstable_by(size / 2, |a, b| a.0.total_cmp(&b.0));
                     }
                 }
@@ -144,7 +141,7 @@ fn add(sum: &mut [f64], weight: f64, x: &[f64]) {
 }
 
 #[inline(always)]
-fn square(x: &[f64], z: &[f64]) -> f64 {
+pub(super) fn square(x: &[f64], z: &[f64]) -> f64 {
     sum_over(x, z, |x, z| (x - z) * (x - z))
 }
 

@@ -7,6 +7,7 @@
 //! rounded.
 
 mod advice;
+mod odd;
 mod pattern;
 mod root;
 #[cfg(test)]
@@ -14,7 +15,7 @@ mod tests;
 
 use std::sync::Arc;
 
-use ndarray::{Array2, Axis};
+use ndarray::{Array1, Array2, Axis};
 
 use crate::error::{Error, Result, same_length};
 use crate::gram::Triangle;
@@ -38,12 +39,22 @@ pub(in crate::solve) struct Vecchia {
     factors: Vec<TrailingRows>,
     scale: f64,
     points: usize,
+    /// The vectors `u` whose `u uᵀ` are taken from `Rᵀ R` to put back a linear term.
+    downdates: Vec<Array1<f64>>,
 }
 
 impl Vecchia {
     /// `ridge` has an entry for each point.
     pub fn new(gram: &Gram, pattern: &Pattern, ridge: &[f64]) -> Result<Self> {
-        Self::without(gram, pattern, ridge, None)
+        same_length("points of the pattern", gram.len(), pattern.points)?;
+        let coarse = pattern.groups.iter().take(2).flat_map(|group| &group.rows);
+        let weight = odd::linear_weight(gram, &coarse.take(24).copied().collect::<Vec<_>>())?;
+        let linear = weight.map(|weight| &gram.sites.points().view() * weight.sqrt());
+        let mut vecchia = Self::without(gram, pattern, ridge, linear.as_ref())?;
+        for column in linear.iter().flat_map(Array2::columns) {
+            vecchia.add_term(column.to_owned())?;
+        }
+        Ok(vecchia)
     }
 
     /// The same for `K − F Fᵀ`, where `F` is `explained`, with a row for each point.
@@ -72,7 +83,18 @@ impl Vecchia {
             },
         )?;
         let factors = factors.into_iter().flatten().collect();
-        Ok(Self { groups: pattern.groups.clone(), factors, scale, points: pattern.points })
+        let (groups, points) = (pattern.groups.clone(), pattern.points);
+        Ok(Self { groups, factors, scale, points, downdates: Vec::new() })
+    }
+
+    /// Adds `x xᵀ` to the matrix that is inverted, by Sherman and Morrison's formula.
+    fn add_term(&mut self, x: Array1<f64>) -> Result<()> {
+        /// Keeps the difference positive definite through rounding.
+        const MARGIN: f64 = 1.0 + 1e-9;
+        let image = self.apply(&x.clone().insert_axis(Axis(0)))?.remove_axis(Axis(0));
+        let square = 1.0 + MARGIN * x.dot(&image).abs();
+        self.downdates.push(image / square.sqrt());
+        Ok(())
     }
 
     /// Applies it to each row.
@@ -107,6 +129,9 @@ impl Vecchia {
                     }
                 }
             }
+        }
+        for (mut out, residual) in out.outer_iter_mut().zip(residuals.outer_iter()) {
+            self.downdates.iter().for_each(|u| out.scaled_add(-u.dot(&residual), u));
         }
         Ok(out)
     }

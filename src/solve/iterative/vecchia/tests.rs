@@ -38,7 +38,7 @@ fn passes(kernel: &dyn Kernel, points: &Points, ridge: f64) -> usize {
         most_steps: 100,
     };
     let side = points.view().map_axis(Axis(1), |x| (5.0 * x[0]).sin() + x[1]).insert_axis(Axis(0));
-    solver.solve(&side, &[1e-10], &mut |_| Ok(())).unwrap().steps
+    solver.solve(&side, &[1e-10], &mut |_| Ok(())).map_or(usize::MAX, |progress| progress.steps)
 }
 
 #[test]
@@ -47,7 +47,7 @@ fn with_every_earlier_point_it_is_the_inverse() {
         let (points, kernel) = (uniform(4, n), ThreeLayer::new(Sphere::in_ambient(4).unwrap()));
         let gram = Gram::new(&kernel, &points).unwrap();
         let ridge = Array1::linspace(0.0, 0.01, n);
-        let pattern = Pattern::new(&points, n).unwrap();
+        let pattern = Pattern::new(&points, 3 * n).unwrap();
         let vecchia = Vecchia::new(&gram, &pattern, ridge.as_slice().unwrap()).unwrap();
         let matrix = kernel.gram(&points).unwrap() + Array2::from_diag(&ridge);
         let error = vecchia.apply(&matrix).unwrap() - Array2::<f64>::eye(n);
@@ -80,6 +80,13 @@ fn few_passes_suffice_for_every_layout() {
         }
     }
     assert!(counts.iter().all(|&count| count <= 20), "{counts:?}");
+}
+
+#[test]
+fn a_sphere_inside_many_coordinates_is_as_easy() {
+    let points = Points::normalized(&uniform(3, 1000).view().dot(&uniform(200, 3).view())).unwrap();
+    let count = passes(&ThreeLayer::new(points.sphere()), &points, 0.0);
+    assert!(count <= 20, "{count}");
 }
 
 #[test]
