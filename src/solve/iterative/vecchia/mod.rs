@@ -51,7 +51,7 @@ impl Vecchia {
         let weight = odd::linear_weight(gram, &coarse.take(24).copied().collect::<Vec<_>>())?;
         let linear = weight.map(|weight| &gram.sites.points().view() * weight.sqrt());
         let mut vecchia = Self::without(gram, pattern, ridge, linear.as_ref())?;
-        for column in linear.iter().flat_map(Array2::columns) {
+        for column in linear.iter().flat_map(|linear| linear.columns()) {
             vecchia.add_term(column.to_owned())?;
         }
         Ok(vecchia)

@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::linalg::scattered;
 use crate::linalg::vectors::cross;
 use crate::memory::Purpose;
-use crate::neighbours::{PROBES, Tree, folded};
+use crate::neighbours::{PROBES, Tree, folded, intrinsic_dimension};
 use crate::parallel;
 use crate::sphere::Points;
 
@@ -86,12 +86,12 @@ impl Pattern {
     }
 }
 
-/// Long points projected to a few coordinates, which keeps near points near if their intrinsic
-/// dimension is low. Otherwise no pattern helps much.
+/// Long points of low intrinsic dimension projected to a few coordinates, which keeps near points
+/// near. Other points stay as they are.
 fn sketch(points: &Points) -> Points {
     const COORDINATES: usize = 24;
     let dim = points.sphere().ambient_dim();
-    if dim <= 2 * COORDINATES {
+    if dim <= 2 * COORDINATES || intrinsic_dimension(points) > 5.0 {
         return points.clone();
     }
     let axes = Array2::from_shape_fn((COORDINATES, dim), |(i, k)| scattered(i * dim + k));
