@@ -190,7 +190,8 @@ macro_rules! estimator {
             }
 
             /// Limits the Gram matrix or its factor to `bytes`, in place of the memory available.
-            /// Work space of some hundred numbers a site comes on top.
+            /// Work space of some hundred numbers a site comes on top. [`Method::Iterative`] needs
+            /// no more than that, and recomputes what the budget can't hold.
             ///
             #[doc = example!($new,
                 "assert!(estimator.method(Method::Dense).memory_budget(71).fit(&x, &[1.0, 4.0, 9.0]).is_err());")]
