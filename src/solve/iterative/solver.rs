@@ -176,7 +176,7 @@ mod tests {
     fn one_solver_follows_a_path_of_shifts() {
         let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(400).unwrap());
         let sides = Array2::from_shape_fn((1, 400), |(_, i)| scattered(i));
-        let settings = Settings::new(Arc::new(kernel.clone()), 0.0);
+        let settings = Settings::new(Arc::new(kernel), 0.0);
         let problem = settings.problem(&x, &sides.t().to_owned()).unwrap();
         for wanted in [Preconditioner::Vecchia, Preconditioner::Combined, Preconditioner::Nystrom] {
             let plan = Planner::new(&problem).unwrap().plans(wanted)[0];
