@@ -29,9 +29,10 @@ impl Solver {
     }
 }
 
-const METHODS: [(&str, Method); 4] = [
+const METHODS: [(&str, Method); 5] = [
     ("auto", Method::Auto),
     ("dense", Method::Dense),
+    ("iterative", Method::Iterative),
     ("low-rank", Method::LowRank),
     ("harmonic", Method::Harmonic),
 ];

@@ -258,12 +258,17 @@ impl Span<'_> {
                 (solutions, last) = (solutions + step, size);
                 continue;
             }
-            let gains = (step * &descent).sum_axis(Axis(1));
+            let gains = (&step * &descent).sum_axis(Axis(1));
             let settled = |(gain, y)| gain <= SETTLED * SETTLED * problem.inner(y, y);
             if !gains.into_iter().zip(problem.targets.outer_iter()).all(settled) {
                 return Err(self.refusal());
             }
-            return Ok((coefficients, intercept, ratio(&descent, sides)));
+            // The last correction is too small to be worth a pass that checks it.
+            if size <= TOLERANCE {
+                solutions += &step;
+            }
+            let intercept = -solutions.dot(means);
+            return Ok((factor.unwhiten(&solutions), intercept, ratio(&descent, sides)));
         }
     }
 

@@ -41,6 +41,24 @@ fn the_method_the_centres_and_the_memory_can_be_chosen() {
 }
 
 #[test]
+#[cfg(all(target_os = "linux", not(feature = "lapack")))]
+fn the_default_fits_under_a_ulimit_that_refuses_the_dense_method() {
+    let folder = Folder::new();
+    for limit in ["-v", "-d"] {
+        let run = |method| {
+            let script = format!("ulimit {limit} 200000 && exec \"$0\" --json --method {method}");
+            let mut shell = std::process::Command::new("sh");
+            shell.args(["-c", &script]).arg(folder.command("fit").get_program());
+            shell.current_dir(folder.path("")).env("RAYON_NUM_THREADS", "2").output().unwrap()
+        };
+        let refusal = String::from_utf8(run("dense").stderr).unwrap();
+        assert!(refusal.contains("needs 512.0 MB, but only"), "{refusal}");
+        let summary: serde_json::Value = serde_json::from_slice(&run("auto").stdout).unwrap();
+        assert_close(&[summary["test_rmse"].as_f64().unwrap()], &[1.493], 5e-4);
+    }
+}
+
+#[test]
 fn ridge_on_one_row_has_its_closed_form() {
     // The two-layer kernel is 1/2 on the diagonal, so an equal penalty halves the target.
     let folder = Folder::new().with("one.csv", "lat,lon,y\n10,20,6\n");

@@ -6,5 +6,7 @@ mod common;
 #[allow(dead_code, reason = "the direct methods' tests use the rest")]
 mod oracle;
 
+mod agreement;
 mod centres;
+mod layouts;
 mod progress;

@@ -43,6 +43,7 @@ fn every_method_reports_and_can_be_cancelled() {
     for (stage, ridge) in [
         (Stage::Factoring, ridge().method(Method::Dense)),
         (Stage::Factoring, ridge().method(Method::LowRank)),
+        (Stage::Iterating, ridge().method(Method::Iterative)),
         (Stage::Refining, ridge().random_centres(20, 0)),
         (Stage::Iterating, Ridge::new(needlet, 1e-6).method(Method::Harmonic)),
     ] {
