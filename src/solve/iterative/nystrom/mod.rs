@@ -21,6 +21,10 @@ pub(super) use forecast::Forecast;
 /// A pivot's share of the mean remaining variance, when neighbours explain some of the others'.
 const SPARSE_SHARE: f64 = 0.4;
 
+/// The least diagonal entry as a share of the mean. A pivot's near twin would otherwise get a huge
+/// row of `W`, which costs digits and gains nothing.
+const LEAST_SHARE: f64 = 1e-4;
+
 /// A symmetric positive definite approximation of `(K + diag(ridge))⁻¹`.
 pub(super) struct Nystrom {
     rest: Rest,
@@ -37,7 +41,8 @@ impl Nystrom {
     /// Takes up to `rank` pivots, and fewer if only rounding remains. `R` is diagonal.
     pub fn new(gram: &Gram<'_>, ridge: &[f64], rank: usize) -> Result<Self> {
         let Split { root, left, added } = Split::new(gram, ridge, rank, 1.0)?;
-        let scales = (left + added).mapv(|variance| variance.sqrt().recip());
+        let least = LEAST_SHARE * left.mean().unwrap_or(0.0);
+        let scales = (left + added).mapv(|variance| variance.max(least).sqrt().recip());
         let blocks = gram.len().div_ceil(Woodbury::BLOCK);
         let inner = Woodbury::new(blocks, root.ncols(), &|block, out| {
             let lines = out.chunks_mut(out.len() / Woodbury::BLOCK);
