@@ -85,7 +85,7 @@ fn a_matrix_past_the_budget_is_refused_with_its_size() {
     }
     // No machine has the 32 TB that this takes.
     let x = Points::fibonacci(2_000_000).unwrap();
-    let error = ridge(0.0).fit(&x, &x.view().column(0)).unwrap_err();
+    let error = ridge(0.0).method(Method::Dense).fit(&x, &x.view().column(0)).unwrap_err();
     assert!(matches!(error, Error::OutOfMemory { .. }));
 }
 
