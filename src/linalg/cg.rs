@@ -256,7 +256,8 @@ impl Side {
         self.measure(Stage::Done);
         self.anchor = Some(self.solution.clone());
         let falling = self.relative <= 0.5 * std::mem::replace(&mut self.verified, self.relative);
-        if !falling && self.relative * self.size <= 8.0 * rounding * length(&self.solution) {
+        let floor = rounding * length(&self.solution) / self.size;
+        if self.relative <= if falling { 0.25 * floor } else { 8.0 * floor } {
             self.stage = Stage::Done;
         }
         falling

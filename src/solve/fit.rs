@@ -164,7 +164,7 @@ fn solve(problem: &Problem<'_>, method: Method, wanted: Preconditioner) -> Resul
 fn factor(problem: &Problem<'_>, dense: bool) -> Result<Solution> {
     if !dense {
         dense::check_kernel(problem)?;
-    } else if let Some(solution) = dense::solve(problem)? {
+    } else if let Some(solution) = iterative::solve_densely(problem)? {
         return Ok(solution);
     }
     low_rank::solve(problem)

@@ -38,13 +38,14 @@ pub enum Method {
     /// if it would take more than about a minute. If the sites leave some harmonics undetermined,
     /// [`Dense`](Self::Dense) or [`LowRank`](Self::LowRank) finds the fit of least norm.
     Harmonic,
-    /// Preconditioned conjugate gradients, to a true relative residual of 10⁻¹⁰ or to what rounding
+    /// Preconditioned conjugate gradients, to a true relative residual of 2 · 10⁻¹¹ or to what rounding
     /// allows. The outputs share each pass over the Gram matrix. Its triangle takes `2 n²` bytes;
     /// what the budget can't hold is recomputed, so memory need only be linear in the sites.
     ///
     /// Without a ridge, near repeats and antipodes that make the matrix singular are first reduced
     /// to their least-squares fit. If iteration stalls, it goes on to a stronger [`Preconditioner`],
-    /// and then [`Dense`](Self::Dense) or [`LowRank`](Self::LowRank) takes over. A user's kernel is
+    /// and then [`Dense`](Self::Dense) or [`LowRank`](Self::LowRank) takes over; if neither has room,
+    /// the fit is [`NotConverged`](crate::Error::NotConverged). A user's kernel is
     /// checked for definiteness on up to 1,500 of the sites, and with its ridge on all of them.
     Iterative,
     /// Least squares in the span of `m` chosen [centres](super::Ridge::centres), which is

@@ -35,6 +35,37 @@ fn agrees(ridge: &Ridge, x: &Points, outputs: usize) -> Report {
 }
 
 proptest! {
+    #![proptest_config(seeded(250))]
+
+    #[test]
+    fn forced_iteration_gives_the_dense_fit(
+        family in 0..5_usize,
+        d in select(vec![2, 3, 3, 5, 15, 100]),
+        layout in select(layouts::ALL.to_vec()),
+        n in 30..400_usize,
+        lambda in select(vec![0.0, 0.0, 1e-10, 1e-6, 1e-2]),
+        outputs in select(vec![1, 2, 9]),
+        preconditioner in select(vec![Preconditioner::Auto, Preconditioner::Vecchia, Preconditioner::Nystrom]),
+        (intercept, stored, seed) in any::<(bool, bool, u64)>(),
+    ) {
+        let x = layout.points(d, n, seed);
+        let ridge = Ridge::new(kernel(family, x.sphere()), lambda).intercept(intercept);
+        let ridge = ridge.method(Method::Iterative).preconditioner(preconditioner);
+        let ridge = if stored { ridge } else { ridge.memory_budget(0) };
+        // With no room for another method, an unsuitable preconditioner or eigenvalues that fade
+        // into rounding may end in an error.
+        let y = noise(x.len(), outputs, 1);
+        let dense = || ridge.clone().method(Method::Dense).memory_budget(u64::MAX).fit(&x, &y).unwrap();
+        let excused = !stored
+            && matches!(ridge.fit(&x, &y), Err(Error::NotConverged { .. }))
+            && (preconditioner != Preconditioner::Auto || dense().report().method == Method::LowRank);
+        if !excused {
+            agrees(&ridge, &x, outputs);
+        }
+    }
+}
+
+proptest! {
     #![proptest_config(seeded(16))]
 
     #[test]
@@ -57,6 +88,7 @@ fn the_default_iterates_on_every_layout_within_a_small_budget() {
         let x = layout.points(d, 600, 3);
         for (family, lambda) in [(0, 0.0), (1, 0.0), (0, 1e-6)] {
             let ridge = Ridge::new(kernel(family, x.sphere()), lambda).intercept(family == 1);
+            println!("{layout:?} in {d} dimensions, family {family}, lambda {lambda}");
             let report = agrees(&ridge.memory_budget(100_000), &x, 2);
             assert_eq!(report.method, Method::Iterative, "{layout:?} in {d} dimensions");
         }

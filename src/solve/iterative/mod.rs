@@ -24,7 +24,7 @@ const UNSEEN: f64 = 1e-3;
 const SECOND_CHANCE: f64 = 0.2;
 
 /// The largest residual that may be put down to rounding.
-const WORST_RESIDUAL: f64 = 1e-4;
+const WORST_RESIDUAL: f64 = 1e-3;
 
 /// How an attempt to iterate ended.
 pub(super) enum Outcome {
@@ -66,6 +66,21 @@ pub(super) fn solve(problem: &Problem<'_>, wanted: Preconditioner, rival: f64) -
     Ok(outcome)
 }
 
+/// The dense fit, or `None` if it is singular. Sites that iteration would merge are merged here too,
+/// so that both methods draw that line in one place.
+pub(super) fn solve_densely(problem: &Problem<'_>) -> Result<Option<Solution>> {
+    let solution = dense::solve(problem)?;
+    let clear = 0.25 / (reduce::MERGED * rounding_level(problem.gram.len()));
+    if solution.as_ref().is_none_or(|solution| solution.condition > clear)
+        && let Some(reduced) = Reduced::new(problem)?
+        && let Some(mut merged) = dense::solve(&reduced.problem)?
+    {
+        reduced.restore(problem, &mut merged, &Array2::zeros(reduced.problem.targets.dim()));
+        return Ok(Some(merged));
+    }
+    Ok(solution)
+}
+
 /// The fit, and its targets less its left-hand sides.
 fn solve_by(problem: &Problem<'_>, solver: &Solver<'_>) -> Result<(Solution, Array2<f64>)> {
     let (outputs, n) = problem.targets.dim();
@@ -73,7 +88,8 @@ fn solve_by(problem: &Problem<'_>, solver: &Solver<'_>) -> Result<(Solution, Arr
     let mut tolerances = vec![TOLERANCE; sides.nrows()];
     // While every curvature is positive, no step shrinks a residual along an eigenvector of
     // negative eigenvalue. So solving for an arbitrary side shows that there is none.
-    if !problem.gram.kernel.facts().definite {
+    let facts = problem.gram.kernel.facts();
+    if !facts.definite {
         let probe = Array2::from_shape_fn((1, n), |(_, i)| scattered(i));
         sides = ndarray::concatenate![Axis(0), sides, probe];
         tolerances.push(UNSEEN / (n as f64).sqrt());
@@ -97,7 +113,7 @@ fn solve_by(problem: &Problem<'_>, solver: &Solver<'_>) -> Result<(Solution, Arr
         coefficients,
         intercept,
         method: Method::Iterative,
-        rank: None,
+        rank: (problem.shift == 0.0 && facts.definite && facts.rank.is_none()).then_some(n),
         residual,
         condition,
         iterations: Some(found.steps),

@@ -15,6 +15,14 @@ use crate::gram;
 use crate::linalg::{Entries, LeastSquares, Pivoted, largest, rounding_level, vectors};
 use crate::neighbours::Repeats;
 use crate::solve::problem::{Gram, Problem, Solution};
+use crate::sphere::Points;
+
+/// Sites are merged if their features differ by a squared distance of this many rounding levels or
+/// less. That keeps the others well clear of the condition number at which a solve gives up.
+pub(super) const MERGED: f64 = 20.0;
+
+/// Distances are tried in doublings from 10⁻¹⁴, up to about 10⁻⁵.
+const RESOLUTION_STEPS: usize = 31;
 
 /// A regular problem with the same fit as a singular one.
 pub(super) struct Reduced<'a> {
@@ -32,12 +40,11 @@ impl<'a> Reduced<'a> {
         if problem.shift > rounding_level(n) * gram.scale() {
             return Ok(None);
         }
-        // A kernel with a kink at 0 leaves a pivot about as large as the distance.
         let mut points = gram.sites.points().clone();
         if gram.has_linear_odd_part()? {
             points = points.concat(&points.antipodes())?;
         }
-        let groups = Repeats::within(&points, rounding_level(n));
+        let groups = Repeats::within(&points, gram.resolution(MERGED * rounding_level(n))?);
         let count = groups.firsts.partition_point(|&first| first < n);
         let mut weights = vec![0.0; count];
         let mut fitted = Array2::zeros((problem.targets.nrows(), count));
@@ -126,6 +133,25 @@ impl Entries for Cosines {
 }
 
 impl Gram<'_> {
+    /// The distance up to which `K(x, x) + K(z, z) − 2 K(x, z)` is within `share` of the diagonal,
+    /// judged at one site: about `share` for a kernel with a kink at 0, and its root for a smooth one.
+    fn resolution(&self, share: f64) -> Result<f64> {
+        let site = ndarray::aview1(self.sites.points().row(0));
+        let axis = usize::from(site[0].abs() > site[1].abs());
+        let mut tangent = &site * -site[axis];
+        tangent[axis] += 1.0;
+        tangent /= tangent.dot(&tangent).sqrt();
+        let distance = |step: usize| if step == 0 { 0.0 } else { 1e-14 * (1_u64 << step) as f64 };
+        let shape = (RESOLUTION_STEPS, site.len());
+        let line = Array2::from_shape_fn(shape, |(step, k)| site[k] + distance(step) * tangent[k]);
+        let line = self.kernel.prepare(&Points::normalized(&line)?)?;
+        let k = gram::matrix(self.kernel, &line, &line)?;
+        let close = |&i: &usize| k[[0, 0]] + k[[i, i]] - 2.0 * k[[0, i]] <= share * self.scale();
+        // A network can be dead around the site, which says nothing of the others.
+        let alive = k[[0, 0]] > 0.0;
+        Ok(distance((0..RESOLUTION_STEPS).take_while(close).last().filter(|_| alive).unwrap_or(0)))
+    }
+
     /// Whether `K(x, z) − K(−x, z)` is a positive multiple of `x · z`, judged on a few sites.
     pub(super) fn has_linear_odd_part(&self) -> Result<bool> {
         let indices = self.sample(8);

@@ -12,7 +12,7 @@ use crate::solve::Stage;
 use crate::solve::problem::{Gram, Problem};
 
 /// The relative residual of a fit.
-pub(in crate::solve) const TOLERANCE: f64 = 1e-10;
+pub(in crate::solve) const TOLERANCE: f64 = 2e-11;
 
 const WHAT: &str = "the iterative fit";
 
@@ -150,8 +150,9 @@ impl<'a> Solver<'a> {
         history.push(left);
         let pace = (history[steps / 3] - left) / (steps - steps / 3) as f64;
         let hopeless = left > pace * self.plan.most_steps;
-        if steps as f64 >= self.plan.steps && hopeless || steps as f64 > 2.0 * self.plan.most_steps
-        {
+        // The residual can rise for a while, so a long allowance is judged later.
+        let due = self.plan.steps.max(self.plan.most_steps / 20.0);
+        if steps as f64 >= due && hopeless || steps as f64 > 2.0 * self.plan.most_steps {
             return Err(Error::NotConverged { what: WHAT, steps, reached, wanted });
         }
         Ok(())
