@@ -30,20 +30,20 @@ const PREDICTIONS: Purpose = Purpose { what: "the predictions", remedy: "predict
 /// ```
 #[derive(Clone)]
 pub struct Model {
-    body: Arc<Body>,
-    intercept: Array1<f64>,
-    clip: Option<f64>,
-    columns: Option<Vec<String>>,
-    report: Report,
+    pub(crate) body: Arc<Body>,
+    pub(crate) intercept: Array1<f64>,
+    pub(crate) clip: Option<f64>,
+    pub(crate) columns: Option<Vec<String>>,
+    pub(crate) report: Report,
 }
 
 /// The function without its intercept: a weighted sum of the kernel at some centres, or a
 /// harmonic series for each output and no centres.
-struct Body {
-    kernel: Arc<dyn Kernel>,
-    centres: Prepared,
-    coefficients: Array2<f64>,
-    series: Option<Vec<Coefficients>>,
+pub(crate) struct Body {
+    pub kernel: Arc<dyn Kernel>,
+    pub centres: Prepared,
+    pub coefficients: Array2<f64>,
+    pub series: Option<Vec<Coefficients>>,
 }
 
 impl Body {
