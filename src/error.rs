@@ -88,6 +88,14 @@ pub enum Error {
         /// What was given.
         value: f64,
     },
+    /// A row's weight is below 0.
+    #[error("row {row}: the weight is {value:?}, but must not be negative")]
+    NegativeWeight {
+        /// The row.
+        row: usize,
+        /// What was given.
+        value: f64,
+    },
     /// A row of zeros has no direction.
     #[error("row {row}: every coordinate is 0, so there is no direction to scale to unit length")]
     ZeroRow {
@@ -239,6 +247,7 @@ impl Error {
     pub fn row(&self) -> Option<usize> {
         match *self {
             Self::NotFinite { row, .. }
+            | Self::NegativeWeight { row, .. }
             | Self::ZeroRow { row }
             | Self::NotUnit { row, .. }
             | Self::Latitude { row, .. } => Some(row),

@@ -107,6 +107,39 @@ macro_rules! options {
                 self
             }
 
+            /// Weighs the rows: the loss becomes `Σ wᵢ (f(xᵢ) − yᵢ)² / Σ wᵢ`. So only ratios matter,
+            /// and scikit-learn's `alpha` is `λ Σ wᵢ`. A weight of 0, or below 10⁻⁶⁰ of the largest,
+            /// drops its row. The fit refuses a weight that is negative or not finite, by its row.
+            ///
+            #[doc = example!($new,
+                "let estimator = estimator.intercept(true).weights(&[2.0, 1.0, 0.0]);",
+                "assert_eq!(estimator.fit(&x, &[7.0, 7.0, -50.0])?.predict(&x)?[2], 7.0);")]
+            pub fn weights<'a>(
+                mut self,
+                weights: impl IntoIterator<Item = &'a (impl num_traits::Float + 'a)>,
+            ) -> Self {
+                let widened = weights.into_iter().map(|&weight| $crate::values::widen(weight));
+                self.0.weights = Some(widened.collect());
+                self
+            }
+
+            /// Fits the indicator of each class, given a label for each point: numbers, text, or
+            /// anything else that can be ordered.
+            ///
+            /// # Errors
+            /// Those of [`Classes::encode`](crate::Classes::encode) and [`fit`](Self::fit).
+            ///
+            /// # Examples
+            #[doc = example!($new,
+                "assert_eq!(estimator.classify(&x, &['b', 'a', 'b'])?.classes(), ['a', 'b']);")]
+            pub fn classify<'a, L: Clone + PartialOrd + 'a>(
+                &self,
+                points: &$crate::Points,
+                labels: impl IntoIterator<Item = &'a L>,
+            ) -> $crate::Result<$crate::Classifier<L>> {
+                $crate::Classifier::fit(points, labels, |indicators| self.fit(points, indicators))
+            }
+
             /// Clips predictions, intercept included, to `[-bound, bound]`: the needlet paper's
             /// `M`. The coefficients don't change.
             ///

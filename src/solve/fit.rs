@@ -8,7 +8,8 @@ use super::centres::{self, Centres};
 use super::iterative::{self, Outcome};
 use super::problem::{self, FLOP, Gram, Problem, Solution};
 use super::progress::{Monitor, Stage};
-use super::{Method, Model, Preconditioner, Report, dense, harmonic, low_rank};
+use super::rows::Rows;
+use super::{Evidence, Method, Model, Preconditioner, Report, dense, harmonic, low_rank};
 use crate::error::{Error, Result, count_in, in_range};
 use crate::kernel::Kernel;
 use crate::neighbours::Repeats;
@@ -34,6 +35,8 @@ pub(super) struct Settings {
     pub budget: Option<u64>,
     pub progress: Monitor,
     pub centres: Option<Centres>,
+    /// One for each row, as given and unchecked.
+    pub weights: Option<Arc<[f64]>>,
 }
 
 impl Settings {
@@ -48,10 +51,12 @@ impl Settings {
             budget: None,
             progress: Monitor::default(),
             centres: None,
+            weights: None,
         }
     }
 
-    fn check(&self, points: &Points, targets: &Array2<f64>) -> Result<()> {
+    /// Checks the settings, and gives the rows that count.
+    pub fn rows<'a>(&self, points: &Points, targets: &'a Array2<f64>) -> Result<Rows<'a>> {
         let lambda = self.lambda;
         in_range("lambda", lambda, (0.0..=1e200).contains(&lambda), "[0, 1e200]")?;
         if let Some(bound) = self.clip {
@@ -59,13 +64,14 @@ impl Settings {
         }
         count_in("the number of points", points.len(), 1, usize::MAX)?;
         count_in("the number of outputs", targets.ncols(), 1, usize::MAX)?;
-        self.progress.begin(Stage::Preparing)
+        self.progress.begin(Stage::Preparing)?;
+        Rows::new(points, targets, self.weights.as_deref())
     }
 
     /// Checks the settings, and merges finite `targets` that have a row for each point.
     pub fn problem(&self, points: &Points, targets: &Array2<f64>) -> Result<Problem<'_>> {
-        self.check(points, targets)?;
-        self.merged(points, targets, Repeats::find(points))
+        let rows = self.rows(points, targets)?;
+        self.merged(&rows, Repeats::find(&rows.points))
     }
 
     /// Fits finite `targets` that have a row for each point.
@@ -75,7 +81,8 @@ impl Settings {
             let solution = centres::solve(&problem, centres)?;
             return self.model(problem, solution);
         }
-        self.check(points, targets)?;
+        let rows = self.rows(points, targets)?;
+        let points = &rows.points;
         let chosen =
             |sites: &Points| harmonic::chosen(&*self.kernel, sites, self.lambda, self.method);
         let mut problem = None;
@@ -83,7 +90,7 @@ impl Settings {
             // A few repeats do this method no harm, and finding them would take as long as the fit.
             let varied = harmonic::is_varied(points, degree)?;
             let repeats = if varied { Repeats::none(points.len()) } else { Repeats::find(points) };
-            let first = self.merged(points, targets, repeats)?;
+            let first = self.merged(&rows, repeats)?;
             if chosen(first.gram.sites.points())?.is_some()
                 && let Some(solution) = harmonic::solve(&first, degree)?
             {
@@ -91,21 +98,16 @@ impl Settings {
             }
             problem = (!varied).then_some(first);
         }
-        let problem = problem.map_or_else(|| self.problem(points, targets), Ok)?;
+        let problem = problem.map_or_else(|| self.merged(&rows, Repeats::find(points)), Ok)?;
         let solution = solve(&problem, self.method, self.preconditioner)?;
         self.model(problem, solution)
     }
 
-    fn merged(
-        &self,
-        points: &Points,
-        targets: &Array2<f64>,
-        repeats: Repeats,
-    ) -> Result<Problem<'_>> {
-        let firsts = &repeats.firsts;
+    pub fn merged(&self, rows: &Rows<'_>, repeats: Repeats) -> Result<Problem<'_>> {
+        let (points, firsts) = (&rows.points, &repeats.firsts);
         let distinct =
             if firsts.len() == points.len() { points.clone() } else { points.select(firsts)? };
-        let (weights, targets, units) = problem::merge(&repeats, targets, self.intercept);
+        let (weights, targets, units) = problem::merge(&repeats, rows, self.intercept);
         Ok(Problem {
             gram: Gram::new(&*self.kernel, &distinct)?,
             weights,
@@ -133,11 +135,15 @@ impl Settings {
             local_minimum: false,
             approximate: solution.method == Method::Nystrom,
         };
-        if solution.method == Method::Harmonic {
-            return Model::from_harmonics(self, &coefficients, intercept, report);
-        }
-        let centres = solution.centres.unwrap_or(problem.gram.sites);
-        Ok(Model::from_centres(self, centres, coefficients, intercept, report))
+        let exact = !report.approximate;
+        let mut model = if solution.method == Method::Harmonic {
+            Model::from_harmonics(self, &coefficients, intercept, report)?
+        } else {
+            let centres = solution.centres.unwrap_or_else(|| problem.gram.sites.clone());
+            Model::from_centres(self, centres, coefficients, intercept, report)
+        };
+        model.evidence = exact.then(|| Arc::new(Evidence::new(problem)));
+        Ok(model)
     }
 }
 

@@ -19,6 +19,7 @@
 //! ```
 
 mod centres;
+mod classes;
 mod dense;
 mod estimators;
 mod fit;
@@ -26,13 +27,17 @@ mod harmonic;
 mod iterative;
 mod low_rank;
 mod model;
+mod posterior;
 mod problem;
 mod progress;
 mod report;
+mod rows;
 mod sparse;
 
+pub use classes::{Classes, Classifier};
 pub use estimators::{MinNorm, Ridge};
 pub use model::Model;
+pub(crate) use posterior::Evidence;
 pub use progress::{Progress, Stage};
 pub use report::{Method, Preconditioner, Report};
 pub use sparse::{Bridge, Lasso};

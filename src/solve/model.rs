@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::fit::Settings;
-use super::{Report, harmonic};
+use super::{Evidence, Report, harmonic};
 use crate::error::{Error, Result};
 use crate::gram::{self, Prepared};
 use crate::harmonics::{Coefficients, ScatteredTransform};
@@ -34,7 +34,11 @@ pub struct Model {
     pub(crate) intercept: Array1<f64>,
     pub(crate) clip: Option<f64>,
     pub(crate) columns: Option<Vec<String>>,
+    pub(crate) classes: Option<Vec<String>>,
+    pub(crate) target: Option<String>,
     pub(crate) report: Report,
+    /// Kept by exact ridge and minimum-norm fits, for their deviations.
+    pub(crate) evidence: Option<Arc<Evidence>>,
 }
 
 /// The function without its intercept: a weighted sum of the kernel at some centres, or a
@@ -108,7 +112,16 @@ impl Model {
     }
 
     fn new(settings: &Settings, body: Body, intercept: Array1<f64>, report: Report) -> Self {
-        Self { body: Arc::new(body), intercept, clip: settings.clip, columns: None, report }
+        Self {
+            body: Arc::new(body),
+            intercept,
+            clip: settings.clip,
+            columns: None,
+            classes: None,
+            target: None,
+            report,
+            evidence: None,
+        }
     }
 
     /// The prediction at each point, for a model of one output.
@@ -317,6 +330,63 @@ impl Model {
     pub fn columns(&self) -> Option<&[String]> {
         self.columns.as_deref()
     }
+
+    /// Records the class that each output scores, for
+    /// [`Classifier::from_model`](super::Classifier::from_model).
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.with_classes(["sea"]).classes().unwrap(), ["sea"]);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_classes(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
+        self.classes = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// The names given to [`with_classes`](Self::with_classes), if any.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.classes(), None);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn classes(&self) -> Option<&[String]> {
+        self.classes.as_deref()
+    }
+
+    /// Records the name of what is predicted.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.with_target("depth").target(), Some("depth"));
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    #[must_use]
+    pub fn with_target(mut self, name: impl Into<String>) -> Self {
+        self.target = Some(name.into());
+        self
+    }
+
+    /// The name given to [`with_target`](Self::with_target), if any.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert_eq!(model.target(), None);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn target(&self) -> Option<&str> {
+        self.target.as_deref()
+    }
 }
 
 impl fmt::Debug for Model {
@@ -326,6 +396,8 @@ impl fmt::Debug for Model {
             .field("intercept", &self.intercept.to_vec())
             .field("clip", &self.clip)
             .field("columns", &self.columns)
+            .field("classes", &self.classes)
+            .field("target", &self.target)
             .field("report", &self.report)
             .finish_non_exhaustive()
     }

@@ -1,12 +1,13 @@
 //! A fit reduced to distinct, weighted sites and targets of unit size.
 //!
-//! With `W` the counts of the sites and `y` their mean targets, the fit `f + c` minimises
-//! `|f + c − y|²_W + shift · |f|²_K`, where `shift = m λ`.
+//! With `W` the weights of the sites, which sum to `m`, and `y` their mean targets, the fit
+//! `f + c` minimises `|f + c − y|²_W + shift · |f|²_K`, where `shift = m λ`.
 
-use ndarray::{Array1, Array2, ArrayView1, Axis, s};
+use ndarray::{Array1, Array2, ArrayView1, Axis, aview1, s};
 
 use super::Method;
 use super::progress::Monitor;
+use super::rows::Rows;
 use crate::error::{Error, Result};
 use crate::gram::{self, Prepared};
 use crate::kernel::Kernel;
@@ -113,7 +114,7 @@ impl Problem<'_> {
         (coefficients, intercept)
     }
 
-    /// The inner product of values at the sites, each counted as often as it was given.
+    /// The inner product of values at the sites, under their weights.
     pub fn inner(&self, u: ArrayView1<'_, f64>, v: ArrayView1<'_, f64>) -> f64 {
         self.weights.iter().zip(u).zip(v).map(|((weight, u), v)| weight * u * v).sum()
     }
@@ -155,6 +156,8 @@ pub(super) struct Solution {
 pub(super) struct Units {
     pub scales: Array1<f64>,
     offsets: Array1<f64>,
+    /// The rows' weighted sum of squares about their sites' means, in these units.
+    pub scatter: Array1<f64>,
 }
 
 impl Units {
@@ -176,25 +179,35 @@ impl Units {
     }
 }
 
-/// The count of each site, its mean targets with a row for each output, and their units.
+/// The weight of each site, its mean targets with a row for each output, and their units.
 pub(super) fn merge(
     repeats: &Repeats,
-    targets: &Array2<f64>,
+    rows: &Rows<'_>,
     centred: bool,
 ) -> (Vec<f64>, Array2<f64>, Units) {
-    let mut counts = vec![0.0; repeats.firsts.len()];
-    repeats.sites.iter().for_each(|&site| counts[site] += 1.0);
-    let scales = targets.map_axis(Axis(0), |column| largest(column).max(f64::MIN_POSITIVE));
-    let mut offsets = Array1::zeros(scales.len());
-    let mut means = Array2::zeros((scales.len(), counts.len()));
+    let members = || repeats.sites.iter().enumerate().map(|(row, &site)| (site, rows.weight(row)));
+    let mut weights = vec![0.0; repeats.firsts.len()];
+    members().for_each(|(site, weight)| weights[site] += weight);
+    let scales = rows.targets.map_axis(Axis(0), |column| largest(column).max(f64::MIN_POSITIVE));
+    let (mut offsets, mut scatter) = (Array1::zeros(scales.len()), Array1::zeros(scales.len()));
+    let mut means = Array2::<f64>::zeros((scales.len(), weights.len()));
     for (output, mut means) in means.outer_iter_mut().enumerate() {
-        let column = &targets.column(output) / scales[output];
+        let mut column = &rows.targets.column(output) / scales[output];
         if centred {
-            offsets[output] = column.sum() / column.len() as f64;
+            offsets[output] = match rows.weights.as_deref().map(aview1) {
+                Some(weights) => (&column * &weights).sum() / weights.sum(),
+                None => column.sum() / column.len() as f64,
+            };
+            column -= offsets[output];
         }
-        for (&site, value) in repeats.sites.iter().zip(column) {
-            means[site] += (value - offsets[output]) / counts[site];
+        for ((site, weight), value) in members().zip(&column) {
+            means[site] += value / (weights[site] / weight);
+        }
+        if weights.len() < column.len() {
+            let squares =
+                members().zip(&column).map(|((site, w), y)| w * (y - means[site]).powi(2));
+            scatter[output] = squares.sum();
         }
     }
-    (counts, means, Units { scales, offsets })
+    (weights, means, Units { scales, offsets, scatter })
 }

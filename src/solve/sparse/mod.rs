@@ -85,7 +85,8 @@ fn path(
     let problem = unpenalised.problem(points, targets)?;
     let (design, total) = (Design::new(&problem, q > 1.0)?, problem.weights.iter().sum::<f64>());
     // For q > 1 the rows at a site share its coefficient evenly. Otherwise one takes it all.
-    let shares: Vec<f64> = problem.weights.iter().map(|rows| rows.powf(1.0 - q.max(1.0))).collect();
+    let counts = if q > 1.0 { unpenalised.rows(points, targets)?.counts() } else { Vec::new() };
+    let shares: Vec<f64> = counts.iter().map(|rows| rows.powf(1.0 - q)).collect();
     let mut starts: Vec<(Working, Vec<f64>)> =
         design.targets.iter().map(|_| (Working::default(), vec![0.0; design.sites()])).collect();
 
