@@ -222,6 +222,35 @@ pub enum Error {
         /// The degrees at fault, in rising order.
         degrees: Vec<usize>,
     },
+    /// The system could not read or write a file.
+    #[error("cannot {action} {}: {cause}", .path.display())]
+    Io {
+        /// What was tried: "read" or "write".
+        action: &'static str,
+        /// The file.
+        path: std::path::PathBuf,
+        /// The kind of failure.
+        kind: std::io::ErrorKind,
+        /// The system's message.
+        cause: String,
+    },
+    /// A model file is cut short, damaged, or no model file at all.
+    #[error("not a valid model file: {cause}")]
+    InvalidModel {
+        /// The check that failed.
+        cause: String,
+    },
+    /// A model file comes from a later release.
+    #[error(
+        "the model file has format {found}, but this release reads formats up to {supported}; \
+         update spherical-kernels"
+    )]
+    NewerFormat {
+        /// The file's format.
+        found: u64,
+        /// The latest format that this release reads.
+        supported: u64,
+    },
     /// The caller's progress callback stopped a fit.
     #[error("the fit was cancelled")]
     Cancelled,

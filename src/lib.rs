@@ -41,6 +41,8 @@ mod parallel;
 mod product;
 pub mod solve;
 pub mod sphere;
+#[cfg(feature = "serde")]
+mod store;
 pub mod theory;
 mod values;
 

@@ -36,6 +36,8 @@ mod sparse;
 
 pub use classes::{Classes, Classifier};
 pub use estimators::{MinNorm, Ridge};
+#[cfg(feature = "serde")]
+pub(crate) use model::Body;
 pub use model::Model;
 pub(crate) use posterior::Evidence;
 pub use progress::{Progress, Stage};
