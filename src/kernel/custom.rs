@@ -26,6 +26,7 @@ use crate::sphere::{Angle, Sphere};
 pub struct Custom {
     sphere: Sphere,
     function: Arc<dyn Fn(Angle) -> f64 + Send + Sync>,
+    direct: bool,
     profile: Arc<OnceLock<Profile>>,
 }
 
@@ -38,7 +39,7 @@ impl Custom {
     /// assert_eq!(kernel.at_angle(0.0), Ok(1.0));
     /// ```
     pub fn new(sphere: Sphere, function: impl Fn(Angle) -> f64 + Send + Sync + 'static) -> Self {
-        Self { sphere, function: Arc::new(function), profile: Arc::default() }
+        Self { sphere, function: Arc::new(function), direct: false, profile: Arc::default() }
     }
 
     /// The kernel `function(x · z)` on `sphere`. The cosine never leaves `[−1, 1]`.
@@ -67,7 +68,7 @@ impl Custom {
     /// ```
     #[must_use]
     pub fn direct(self) -> Self {
-        Self { profile: Arc::new(Profile::DIRECT.into()), ..self }
+        Self { direct: true, profile: Arc::new(Profile::DIRECT.into()), ..self }
     }
 }
 
@@ -88,6 +89,10 @@ impl Zonal for Custom {
 impl Known for Custom {
     fn profile(&self) -> Profile {
         Profile::cached(&self.profile, &*self.function)
+    }
+
+    fn is_direct(&self) -> bool {
+        self.direct
     }
 }
 

@@ -7,16 +7,31 @@
 //! | [`ThreeLayer`] | the two-layer kernel at `κ(t)`, over `2d` | NTK paper, Eq. (6) |
 //! | [`Needlet`] | `Σ η(k/n) N(d, k) P_k(t) / area` | needlet paper, Eq. (2.3) |
 //! | [`Spectral`] | `Σ μ_l N(d, l) P_l(t)` for given eigenvalues | |
+//! | [`Deep`] | the NTK or NNGP kernel of a ReLU network of any depth | as neural-tangents |
+//! | [`Matern`] | a polynomial in `r = √(2ν (2 − 2t)) / range`, times `e⁻ʳ` | as scikit-learn |
+//! | [`Gaussian`] | `exp((t − 1) / range²)` | as scikit-learn |
+//! | [`Polynomial`] | `(t + offset)^degree` | |
+//! | [`AbelPoisson`] | `((1 − h)² / (1 + h² − 2ht))^(d/2)` | |
+//! | [`Spectral::heat`], [`Spectral::matern`] | functions of the sphere's Laplacian | |
+//! | [`Combined`] | a sum, product or multiple of any here | |
 //! | [`Custom`] | a closure | |
 //!
 //! `d` is the ambient dimension: points are unit vectors in ℝᵈ. The [crate's page](crate) cites
 //! both papers.
 
+mod abel_poisson;
 mod bias;
+mod build;
+mod combined;
 mod custom;
 mod description;
+mod family;
+mod gaussian;
+mod laplacian;
+mod matern;
 mod needlet;
 mod operator;
+mod polynomial;
 mod relu;
 mod spectral;
 #[cfg(test)]
@@ -31,11 +46,16 @@ use crate::error::Result;
 use crate::gram::{self, Tiles};
 use crate::sphere::Points;
 use crate::values::{self, Values};
+pub use abel_poisson::AbelPoisson;
 pub use bias::Bias;
+pub use combined::Combined;
 pub use custom::Custom;
 pub use description::Description;
+pub use gaussian::Gaussian;
+pub use matern::{Matern, Smoothness};
 pub use needlet::Needlet;
-pub use relu::{RandomFeature, ThreeLayer, TwoLayer};
+pub use polynomial::Polynomial;
+pub use relu::{Deep, RandomFeature, ThreeLayer, TwoLayer};
 pub use spectral::Spectral;
 pub use zonal::Zonal;
 
@@ -47,8 +67,8 @@ pub use zonal::Zonal;
 ///
 /// # Accuracy
 /// A built-in kernel's entries are within `1e-13 K(1)` of the exact value for the stored points,
-/// however nearly equal or opposite they are, up to ℝ⁵⁰⁰⁰⁰; a needlet's are within `1e-11 K(1)`.
-/// [`Zonal`] says what holds for your own.
+/// however nearly equal or opposite they are, up to ℝ⁵⁰⁰⁰⁰; those of a needlet or another
+/// polynomial are within `1e-11 K(1)`. [`Zonal`] says what holds for your own.
 ///
 /// # Errors
 /// [`DimensionMismatch`](crate::Error::DimensionMismatch) for points of another sphere,

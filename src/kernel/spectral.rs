@@ -20,9 +20,8 @@ use crate::sphere::{Angle, Sphere};
 ///
 /// ```
 /// # use spherical_kernels::prelude::*;
-/// // The heat kernel at time 0.05.
-/// let heat: Vec<f64> = (0..30).map(|l| (-0.05 * f64::from(l * (l + 1))).exp()).collect();
-/// let kernel = Spectral::new(Spectrum::from_eigenvalues(Sphere::S2, heat)?)?;
+/// let eigenvalues: Vec<f64> = (0..30).map(|l| 0.5_f64.powi(l)).collect();
+/// let kernel = Spectral::new(Spectrum::from_eigenvalues(Sphere::S2, eigenvalues)?)?;
 /// let gram = kernel.gram(&Points::fibonacci(1000)?)?;
 /// assert!((gram.mean().unwrap() - 1.0).abs() < 1e-4);
 /// # Ok::<(), spherical_kernels::Error>(())
@@ -31,6 +30,8 @@ use crate::sphere::{Angle, Sphere};
 pub struct Spectral {
     spectrum: Arc<Spectrum>,
     profile: Arc<OnceLock<Profile>>,
+    /// The endless series that this one was cut from, and the error of that.
+    origin: Option<(Description, f64)>,
 }
 
 impl Spectral {
@@ -52,7 +53,7 @@ impl Spectral {
             let remedy = "scale the spectrum down";
             return Err(Error::Overflow { what: "the kernel's peak", remedy });
         }
-        Ok(Self { spectrum: spectrum.into_finite().into(), profile: Arc::default() })
+        Ok(Self { spectrum: spectrum.into_finite().into(), profile: Arc::default(), origin: None })
     }
 
     /// The sphere of its inputs.
@@ -76,6 +77,31 @@ impl Spectral {
     pub fn degree(&self) -> usize {
         self.spectrum.degree()
     }
+
+    /// A bound on the distance, at any angle, from a [`heat`](Self::heat) or
+    /// [`matern`](Self::matern) kernel to its endless series. It is 0 for a kernel from `new`.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert!(Spectral::heat(Sphere::S2, 0.01)?.truncation_error() <= 1e-15);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn truncation_error(&self) -> f64 {
+        self.origin.as_ref().map_or(0.0, |origin| origin.1)
+    }
+
+    pub(super) fn cut_from(self, origin: Description, error: f64) -> Self {
+        Self { origin: Some((origin, error)), ..self }
+    }
+
+    /// The profile, whose values at 1 and −1 come from `ends` if this call makes it.
+    pub(super) fn profile_ending(&self, ends: impl Fn(Angle) -> f64) -> Profile {
+        let build = || {
+            let terms = gegenbauer::to_chebyshev(self.sphere(), self.spectrum.masses());
+            Profile::chebyshev(&terms, [ends(Angle::ZERO), ends(Angle::STRAIGHT)])
+        };
+        self.profile.get_or_init(build).clone()
+    }
 }
 
 impl Zonal for Spectral {
@@ -94,12 +120,7 @@ impl Zonal for Spectral {
 
 impl Known for Spectral {
     fn profile(&self) -> Profile {
-        let build = || {
-            let ends = [Angle::ZERO, Angle::STRAIGHT].map(|angle| self.value(angle));
-            let terms = gegenbauer::to_chebyshev(self.sphere(), self.spectrum.masses());
-            Profile::chebyshev(&terms, ends)
-        };
-        self.profile.get_or_init(build).clone()
+        self.profile_ending(|angle| self.value(angle))
     }
 
     fn known_facts(&self) -> Facts {
@@ -122,6 +143,9 @@ impl Known for Spectral {
     }
 
     fn description(&self) -> Option<Description> {
+        if let Some((origin, _)) = &self.origin {
+            return Some(origin.clone());
+        }
         let masses = self.spectrum.masses().to_vec();
         Some(Description::Spectral { sphere: self.sphere(), masses })
     }

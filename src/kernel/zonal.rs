@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Description, Kernel};
+use super::combined::Parts;
+use super::{Combined, Description, Kernel};
 use crate::error::{Error, Result};
 use crate::expansion::{Spectrum, Taylor, quadrature};
 use crate::gram::{self, Block, Facts, Prepared, Profile, Tiles, ZonalBlock};
@@ -113,7 +114,7 @@ pub trait Zonal: Send + Sync {
     /// The eigenvalues of the degrees `0..=degree` on the kernel's [`domain`](Self::domain).
     ///
     /// # Accuracy
-    /// The papers' kernels keep their relative accuracy at every degree. Your own is integrated
+    /// A built-in family's page gives its relative accuracy. Your own kernel is integrated
     /// adaptively in the angle, which copes with corners, kinks and narrow peaks at either end. Its
     /// [`errors`](Spectrum::errors) are absolute, about `1e-14 ‖K‖ / √N(d, l)` for the root mean square
     /// `‖K‖`. An eigenvalue smaller than its error is given as zero, and its mass is left in the
@@ -164,6 +165,61 @@ pub trait Zonal: Send + Sync {
         })
     }
 
+    /// The kernel `self + other`.
+    ///
+    /// # Errors
+    /// [`Error::DimensionMismatch`] for kernels on different spheres, [`Error::FunctionNotFinite`] or
+    /// [`Error::Overflow`] if the peak is not finite, and [`Error::TooLarge`] past
+    /// [`Combined::MAX_OPERATIONS`].
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let kernel = TwoLayer::new(Sphere::S2).plus(Gaussian::new(Sphere::S2, 0.3)?)?;
+    /// assert_eq!(kernel.at_angle(0.0)?, 1.5);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn plus(self, other: impl Zonal + 'static) -> Result<Combined>
+    where
+        Self: Sized + 'static,
+    {
+        Combined::new(Parts::Sum([Arc::new(self), Arc::new(other)]))
+    }
+
+    /// The kernel `self · other`, entry by entry.
+    ///
+    /// # Errors
+    /// As [`plus`](Self::plus).
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let kernel = TwoLayer::new(Sphere::S2).times(Polynomial::new(Sphere::S2, 2, 1.0)?)?;
+    /// assert_eq!(kernel.at_angle(0.0)?, 2.0);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn times(self, other: impl Zonal + 'static) -> Result<Combined>
+    where
+        Self: Sized + 'static,
+    {
+        Combined::new(Parts::Product([Arc::new(self), Arc::new(other)]))
+    }
+
+    /// The kernel `factor · self`.
+    ///
+    /// # Errors
+    /// As [`plus`](Self::plus), and [`Error::OutOfRange`] unless the factor is positive and finite.
+    ///
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// assert_eq!(TwoLayer::new(Sphere::S2).scaled(6.0)?.at_angle(0.0)?, 3.0);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn scaled(self, factor: f64) -> Result<Combined>
+    where
+        Self: Sized + 'static,
+    {
+        Combined::new(Parts::Scaled(Arc::new(self), factor))
+    }
+
     /// Users cannot name the result, and so cannot replace this method.
     #[doc(hidden)]
     fn known(&self) -> Option<&dyn Known> {
@@ -194,6 +250,16 @@ pub trait Known {
     /// The kernel as plain data.
     fn description(&self) -> Option<Description> {
         None
+    }
+
+    /// How many sums, products and multiples it is made with.
+    fn operations(&self) -> usize {
+        0
+    }
+
+    /// Whether its user asked that no polynomials stand in for it.
+    fn is_direct(&self) -> bool {
+        false
     }
 }
 

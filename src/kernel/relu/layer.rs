@@ -5,6 +5,7 @@
 
 use std::f64::consts::{PI, TAU};
 
+use super::deep::Dense;
 use super::{after_layer, kappa, supplement};
 use crate::expansion::convolution::convolve;
 use crate::expansion::roots::{quotient, sine_deficit};
@@ -66,15 +67,35 @@ impl Layer {
 
     /// The layer whose cosine is `κ(z)`.
     pub fn next(&self) -> Self {
-        let (angle, cosine) = (after_layer(self.angle), self.kappa());
+        Self::with_cosine(after_layer(self.angle), self.kappa())
+    }
+
+    /// The [`next`](Self::next) layer, after `dense` has added its biases.
+    pub fn through(&self, dense: Dense) -> Self {
+        let (angle, mut cosine) = (dense.lift(after_layer(self.angle)), self.kappa());
+        cosine.iter_mut().for_each(|term| *term *= dense.weights);
+        cosine[0] = angle.cosine();
+        Self::with_cosine(angle, cosine)
+    }
+
+    fn with_cosine(angle: Angle, cosine: Vec<f64>) -> Self {
         let sine = angle.sine();
         let slope = quotient(&derivative(&cosine), sine, &sine_deficit(&cosine, sine));
         Self { angle, cosine, supplement: integral(supplement(angle), 1.0, &slope) }
     }
 
+    pub fn cosine(&self) -> &[f64] {
+        &self.cosine
+    }
+
+    /// The product of a series and that of `π − arccos z`.
+    pub fn times_supplement(&self, terms: &[f64]) -> Vec<f64> {
+        convolve(terms, &self.supplement, self.supplement.len())
+    }
+
     /// The series of `z (π − arccos z) / (2π)`.
     pub fn two_layer(&self) -> Vec<f64> {
-        let mut terms = convolve(&self.cosine, &self.supplement, self.supplement.len());
+        let mut terms = self.times_supplement(&self.cosine);
         terms.iter_mut().for_each(|term| *term /= TAU);
         terms
     }

@@ -2,6 +2,7 @@
 //!
 //! All are written in half angles, so that nothing cancels at either end.
 
+mod deep;
 mod layer;
 mod spectra;
 
@@ -14,6 +15,7 @@ use crate::error::{Result, in_range};
 use crate::expansion::{Spectrum, Taylor};
 use crate::gram::{Facts, Profile};
 use crate::sphere::{Angle, Sphere};
+pub use deep::Deep;
 use layer::Layer;
 use spectra::Shape;
 

@@ -18,7 +18,7 @@ const TINY: [f64; 2] = [1e-20, 1e-30];
 const FINEST: f64 = 1e-6;
 
 /// The distance from `θ = π` to the singularity of a lifted kernel, at least.
-fn clearance(b: f64) -> f64 {
+pub(super) fn clearance(b: f64) -> f64 {
     if b == 0.0 { f64::INFINITY } else { 2.0 * b }
 }
 
@@ -28,12 +28,12 @@ fn scaled(sphere: Sphere, mut masses: Vec<f64>, divisor: f64) -> Result<Spectrum
 }
 
 /// The three-layer kernel without its constant.
-struct Deep {
+struct Middle {
     sphere: Sphere,
     bias: Bias,
 }
 
-impl LocalSeries for Deep {
+impl LocalSeries for Middle {
     fn step(&self, angle: Angle) -> f64 {
         let b = self.bias.on(self.sphere);
         2.0 * angle.half_sine().powi(2).min(angle.half_cosine().powi(2) + b * b / (1.0 - b * b))
@@ -59,7 +59,7 @@ pub(super) fn three_layer(
     degree: usize,
     divisor: f64,
 ) -> Result<Spectrum> {
-    scaled(sphere, masses(&Deep { sphere, bias }, sphere, degree)?, divisor)
+    scaled(sphere, masses(&Middle { sphere, bias }, sphere, degree)?, divisor)
 }
 
 /// A function of the lifted cosine `z` that is even but for a multiple of `z`.
