@@ -4,12 +4,9 @@ use std::sync::Arc;
 
 use super::schema::{self, Kernel as Stored};
 use super::tensors::{Incoming, Outgoing};
-use crate::error::{Result, same_length};
-use crate::expansion::Spectrum;
+use crate::error::{Error, Result, in_range};
 use crate::features::{MixedFeatures, ReluFeatures, ThreeLayerFeatures, TwoLayerFeatures};
-use crate::kernel::{
-    Bias, Description, Kernel, Needlet, RandomFeature, Spectral, ThreeLayer, TwoLayer,
-};
+use crate::kernel::{Bias, Description, Kernel, Smoothness};
 use crate::sphere::Sphere;
 
 const FIRST: &str = "first_layer";
@@ -33,6 +30,40 @@ pub(super) fn encode<'a>(kernel: &'a Description, tensors: &mut Outgoing<'a>) ->
         },
         Description::Spectral { sphere, masses } => {
             Stored::Spectral { ambient_dim: sphere.ambient_dim(), masses: masses.clone() }
+        }
+        &Description::DeepNtk { sphere, depth, w_std, b_std } => {
+            Stored::DeepNtk { ambient_dim: sphere.ambient_dim(), depth, w_std, b_std }
+        }
+        &Description::DeepNngp { sphere, depth, w_std, b_std } => {
+            Stored::DeepNngp { ambient_dim: sphere.ambient_dim(), depth, w_std, b_std }
+        }
+        &Description::Gaussian { sphere, range } => {
+            Stored::Gaussian { ambient_dim: sphere.ambient_dim(), range }
+        }
+        &Description::Polynomial { sphere, degree, offset } => {
+            Stored::Polynomial { ambient_dim: sphere.ambient_dim(), degree, offset }
+        }
+        &Description::AbelPoisson { sphere, h } => {
+            Stored::AbelPoisson { ambient_dim: sphere.ambient_dim(), h }
+        }
+        &Description::Heat { sphere, time } => {
+            Stored::Heat { ambient_dim: sphere.ambient_dim(), time }
+        }
+        &Description::SpectralMatern { sphere, nu, range } => {
+            Stored::SpectralMatern { ambient_dim: sphere.ambient_dim(), nu, range }
+        }
+        &Description::Matern { sphere, smoothness, range } => {
+            Stored::Matern { ambient_dim: sphere.ambient_dim(), nu: smoothness.nu(), range }
+        }
+        Description::Sum { left, right } => {
+            Stored::Sum { left: encode(left, tensors).into(), right: encode(right, tensors).into() }
+        }
+        Description::Product { left, right } => Stored::Product {
+            left: encode(left, tensors).into(),
+            right: encode(right, tensors).into(),
+        },
+        Description::Scaled { kernel, factor } => {
+            Stored::Scaled { kernel: encode(kernel, tensors).into(), factor: *factor }
         }
         Description::ReluFeatures { sphere, bias, first } => {
             biased!(ReluFeatures, sphere, bias, FIRST = first)
@@ -61,25 +92,6 @@ pub(super) fn decode(kernel: Stored, tensors: &mut Incoming) -> Result<Arc<dyn K
         };
     }
     Ok(match kernel {
-        Stored::RandomFeature { ambient_dim, bias } => Arc::new(
-            RandomFeature::new(Sphere::in_ambient(ambient_dim)?).with_bias(decode_bias(bias)?),
-        ),
-        Stored::TwoLayer { ambient_dim, bias } => {
-            Arc::new(TwoLayer::new(Sphere::in_ambient(ambient_dim)?).with_bias(decode_bias(bias)?))
-        }
-        Stored::ThreeLayer { ambient_dim, bias } => Arc::new(
-            ThreeLayer::new(Sphere::in_ambient(ambient_dim)?).with_bias(decode_bias(bias)?),
-        ),
-        Stored::Needlet { ambient_dim, frequency, window } => {
-            same_length("values of the window", frequency.saturating_mul(2), window.len())?;
-            let at = |s: f64| {
-                window.get((s * frequency as f64).round() as usize).copied().unwrap_or(0.0)
-            };
-            Arc::new(Needlet::with_window(Sphere::in_ambient(ambient_dim)?, frequency, at)?)
-        }
-        Stored::Spectral { ambient_dim, masses } => Arc::new(Spectral::new(
-            Spectrum::from_masses(Sphere::in_ambient(ambient_dim)?, masses)?,
-        )?),
         Stored::ReluFeatures { ambient_dim, bias } => {
             network!(ReluFeatures, ambient_dim, bias, FIRST)
         }
@@ -91,6 +103,67 @@ pub(super) fn decode(kernel: Stored, tensors: &mut Incoming) -> Result<Arc<dyn K
         }
         Stored::MixedFeatures { ambient_dim, bias } => {
             network!(MixedFeatures, ambient_dim, bias, FIRST)
+        }
+        zonal => Arc::new(describe(zonal)?.build_zonal()?),
+    })
+}
+
+/// The description of a zonal kernel.
+fn describe(kernel: Stored) -> Result<Description> {
+    let (on, part) = (Sphere::in_ambient, |part: Box<Stored>| describe(*part).map(Box::new));
+    Ok(match kernel {
+        Stored::RandomFeature { ambient_dim, bias } => {
+            Description::RandomFeature { sphere: on(ambient_dim)?, bias: decode_bias(bias)? }
+        }
+        Stored::TwoLayer { ambient_dim, bias } => {
+            Description::TwoLayer { sphere: on(ambient_dim)?, bias: decode_bias(bias)? }
+        }
+        Stored::ThreeLayer { ambient_dim, bias } => {
+            Description::ThreeLayer { sphere: on(ambient_dim)?, bias: decode_bias(bias)? }
+        }
+        Stored::Needlet { ambient_dim, frequency, window } => {
+            Description::Needlet { sphere: on(ambient_dim)?, frequency, weights: window }
+        }
+        Stored::Spectral { ambient_dim, masses } => {
+            Description::Spectral { sphere: on(ambient_dim)?, masses }
+        }
+        Stored::DeepNtk { ambient_dim, depth, w_std, b_std } => {
+            Description::DeepNtk { sphere: on(ambient_dim)?, depth, w_std, b_std }
+        }
+        Stored::DeepNngp { ambient_dim, depth, w_std, b_std } => {
+            Description::DeepNngp { sphere: on(ambient_dim)?, depth, w_std, b_std }
+        }
+        Stored::Gaussian { ambient_dim, range } => {
+            Description::Gaussian { sphere: on(ambient_dim)?, range }
+        }
+        Stored::Polynomial { ambient_dim, degree, offset } => {
+            Description::Polynomial { sphere: on(ambient_dim)?, degree, offset }
+        }
+        Stored::AbelPoisson { ambient_dim, h } => {
+            Description::AbelPoisson { sphere: on(ambient_dim)?, h }
+        }
+        Stored::Heat { ambient_dim, time } => Description::Heat { sphere: on(ambient_dim)?, time },
+        Stored::SpectralMatern { ambient_dim, nu, range } => {
+            Description::SpectralMatern { sphere: on(ambient_dim)?, nu, range }
+        }
+        Stored::Matern { ambient_dim, nu, range } => {
+            in_range("nu", nu, [0.5, 1.5, 2.5].contains(&nu), "{0.5, 1.5, 2.5}")?;
+            let all = [Smoothness::Half, Smoothness::ThreeHalves, Smoothness::FiveHalves];
+            Description::Matern { sphere: on(ambient_dim)?, smoothness: all[nu as usize], range }
+        }
+        Stored::Sum { left, right } => Description::Sum { left: part(left)?, right: part(right)? },
+        Stored::Product { left, right } => {
+            Description::Product { left: part(left)?, right: part(right)? }
+        }
+        Stored::Scaled { kernel, factor } => Description::Scaled { kernel: part(kernel)?, factor },
+        Stored::ReluFeatures { .. }
+        | Stored::TwoLayerFeatures { .. }
+        | Stored::ThreeLayerFeatures { .. }
+        | Stored::MixedFeatures { .. } => {
+            return Err(Error::Unsupported {
+                what: "a finite network cannot be part of a sum, product or multiple",
+                remedy: "store it alone",
+            });
         }
     })
 }
