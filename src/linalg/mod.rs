@@ -6,6 +6,7 @@
 mod blocks;
 mod cg;
 mod cholesky;
+mod eigen;
 mod least_squares;
 mod pivoted;
 mod qr;
@@ -19,6 +20,7 @@ mod woodbury;
 
 pub(crate) use cg::{Aids, ConjugateGradients, Progress};
 pub(crate) use cholesky::{Cholesky, Symmetric};
+pub(crate) use eigen::{eigen, multiply, solve_with_corner};
 pub(crate) use least_squares::LeastSquares;
 pub(crate) use pivoted::{Entries, Pivoted};
 pub(crate) use qr::Qr;

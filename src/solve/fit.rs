@@ -134,6 +134,7 @@ impl Settings {
             duality_gap: None,
             local_minimum: false,
             approximate: solution.method == Method::Nystrom,
+            tuning: None,
         };
         let exact = !report.approximate;
         let mut model = if solution.method == Method::Harmonic {

@@ -33,6 +33,7 @@ mod progress;
 mod report;
 mod rows;
 mod sparse;
+mod tune;
 
 pub use classes::{Classes, Classifier};
 pub use estimators::{MinNorm, Ridge};
@@ -43,3 +44,4 @@ pub(crate) use posterior::Evidence;
 pub use progress::{Progress, Stage};
 pub use report::{Method, Preconditioner, Report};
 pub use sparse::{Bridge, Lasso};
+pub use tune::{Candidate, Tuned, Tuning, Validation};

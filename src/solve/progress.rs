@@ -30,6 +30,8 @@ pub enum Stage {
     Iterating,
     /// Passing over the rows again, to check and correct a solution.
     Refining,
+    /// Validating the candidates of a tuned fit.
+    Tuning,
 }
 
 impl fmt::Display for Stage {
@@ -41,6 +43,7 @@ impl fmt::Display for Stage {
             Self::Factoring => "factoring",
             Self::Iterating => "iterating",
             Self::Refining => "refining",
+            Self::Tuning => "tuning",
         })
     }
 }

@@ -138,4 +138,6 @@ pub struct Report {
     pub local_minimum: bool,
     /// Whether the fit was restricted to chosen centres, and so only approximates the full one.
     pub approximate: bool,
+    /// The search behind a [`Tuned`](super::Tuned) fit.
+    pub tuning: Option<super::Tuning>,
 }

@@ -1,8 +1,8 @@
 //! Reports to and from the file.
 
 use super::schema;
-use crate::error::{Result, in_range};
-use crate::solve::{Method, Report};
+use crate::error::{Result, count_in, in_range};
+use crate::solve::{Candidate, Method, Report, Tuning};
 
 pub(super) fn encode(report: &Report) -> schema::Report {
     let &Report {
@@ -16,6 +16,7 @@ pub(super) fn encode(report: &Report) -> schema::Report {
         duality_gap,
         local_minimum,
         approximate,
+        ref tuning,
     } = report;
     schema::Report {
         method: match method {
@@ -35,6 +36,11 @@ pub(super) fn encode(report: &Report) -> schema::Report {
         duality_gap: duality_gap.map(Into::into),
         local_minimum,
         approximate,
+        tuning: tuning.as_ref().map(|&Tuning { ref curve, chosen, exact, guarded }| {
+            let row =
+                |c: &Candidate| (c.kernel.clone(), c.parameter, c.lambda, c.error, c.rejected);
+            schema::Tuning { curve: curve.iter().map(row).collect(), chosen, exact, guarded }
+        }),
     }
 }
 
@@ -57,5 +63,19 @@ pub(super) fn decode(report: schema::Report) -> Result<Report> {
         duality_gap: report.duality_gap.map(Into::into),
         local_minimum: report.local_minimum,
         approximate: report.approximate,
+        tuning: report.tuning.map(decode_tuning).transpose()?,
     })
+}
+
+fn decode_tuning(tuning: schema::Tuning) -> Result<Tuning> {
+    let schema::Tuning { curve, chosen, exact, guarded } = tuning;
+    count_in("the number of candidates", curve.len(), chosen.saturating_add(1), usize::MAX)?;
+    let candidate = |(kernel, parameter, lambda, error, rejected)| Candidate {
+        kernel,
+        parameter,
+        lambda,
+        error,
+        rejected,
+    };
+    Ok(Tuning { curve: curve.into_iter().map(candidate).collect(), chosen, exact, guarded })
 }

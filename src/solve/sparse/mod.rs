@@ -28,7 +28,7 @@ const GAP: &str = "the relative duality gap";
 
 /// When to stop.
 #[derive(Clone, Copy, Debug)]
-struct Limits {
+pub(super) struct Limits {
     pub tolerance: f64,
     pub steps: usize,
 }
@@ -52,7 +52,11 @@ struct Found {
 }
 
 /// The least λ at which the lasso has no centre.
-fn lambda_max(settings: &Settings, points: &Points, targets: &Array2<f64>) -> Result<f64> {
+pub(super) fn lambda_max(
+    settings: &Settings,
+    points: &Points,
+    targets: &Array2<f64>,
+) -> Result<f64> {
     let unpenalised = Settings { lambda: 0.0, ..settings.clone() };
     let problem = unpenalised.problem(points, targets)?;
     let (design, total) = (Design::recomputed(&problem), problem.weights.iter().sum::<f64>());
@@ -67,7 +71,7 @@ fn lambda_max(settings: &Settings, points: &Points, targets: &Array2<f64>) -> Re
 }
 
 /// A model for each of `lambdas`, each fit starting from the one before.
-fn path(
+pub(super) fn path(
     settings: &Settings,
     (q, limits): (f64, Limits),
     points: &Points,
@@ -154,6 +158,7 @@ fn model(
         iterations: found.iter().map(|output| output.steps).max(),
         duality_gap,
         approximate: false,
+        tuning: None,
         local_minimum: duality_gap.is_none(),
     };
     let (coefficients, intercept) = problem.units.restore(&coefficients, &intercept)?;

@@ -1,0 +1,66 @@
+//! The check that a fit stays near its targets where there are no sites.
+
+use ndarray::{Array2, ArrayView1};
+
+use crate::error::Result;
+use crate::linalg::scattered;
+use crate::solve::Model;
+use crate::solve::rows::Rows;
+use crate::sphere::Points;
+
+/// The share of the targets' range by which a fit may pass either end of it.
+const MARGIN: f64 = 0.2;
+
+/// The same for indicators, which good fits overshoot, and beyond S², where sites are sparse.
+const WIDE_MARGIN: f64 = 1.0;
+
+pub(super) struct Guard {
+    probes: Points,
+    /// For each output, the middle of what is allowed and half its width.
+    bands: Vec<(f64, f64)>,
+}
+
+impl Guard {
+    pub fn new(rows: &Rows<'_>, intercept: bool) -> Result<Self> {
+        let (m, dim) = rows.points.view().dim();
+        let band = |column: ArrayView1<'_, f64>| {
+            let low = column.fold(f64::INFINITY, |low, &y| low.min(y));
+            let high = column.fold(f64::NEG_INFINITY, |high, &y| high.max(y));
+            let wide = dim > 3 || column.iter().all(|&y| y == low || y == high);
+            // A few rows understate the range.
+            let margin = 4.0 / m as f64 + if wide { WIDE_MARGIN } else { MARGIN };
+            let (low, high) = if intercept { (low, high) } else { (low.min(0.0), high.max(0.0)) };
+            let middle = low / 2.0 + high / 2.0;
+            let half = (high - middle) * (1.0 + 2.0 * margin) + 1e-9 * middle.abs();
+            (middle, half.max(f64::MIN_POSITIVE))
+        };
+        let bands = rows.targets.columns().into_iter().map(band).collect();
+        Ok(Self { probes: probes(&rows.points)?, bands })
+    }
+
+    /// How far the model strays, in units of what is allowed.
+    pub fn excess(&self, model: &Model) -> Result<f64> {
+        let values = model.predict_many(&self.probes)?;
+        let strays = values.indexed_iter().map(|((_, output), value)| {
+            let (middle, half) = self.bands[output];
+            (value - middle).abs() / half
+        });
+        Ok(strays.fold(0.0, f64::max))
+    }
+}
+
+/// Even points on S¹ and S². Higher spheres are nearly all far from any data, so there the probes
+/// lie halfway between pairs of sites.
+fn probes(sites: &Points) -> Result<Points> {
+    let (m, dim) = sites.view().dim();
+    let count = (2 * m).clamp(2000, 10_000);
+    if dim == 3 {
+        return Points::fibonacci(count);
+    }
+    let site = |draw: usize| sites.row((scattered(draw).abs() * m as f64) as usize % m);
+    Points::normalized(&Array2::from_shape_fn((2000, dim), |(i, k)| match dim {
+        2 => libm::cos(std::f64::consts::TAU * (i as f64 / 2000.0 - k as f64 / 4.0)),
+        // Unequal shares keep antipodes from cancelling.
+        _ => site(2 * i)[k] + 0.9 * site(2 * i + 1)[k],
+    }))
+}
