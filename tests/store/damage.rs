@@ -124,8 +124,9 @@ fn false_sizes_and_deep_nesting_cost_nothing() {
         file.header["coefficients"]["shape"] = json!([0, 1_u64 << 40]);
     });
     assert_refused("lasso", "recursion limit", |file| {
-        let [open, close] = [r#"{"kind":"sum","terms":["#, "]}"].map(|text| text.repeat(20_000));
-        *file.record() = format!(r#"{{"format":1,"kernel":{open}{close}}}"#).into();
+        let [open, close] =
+            [r#"{"kind":"scaled","factor":1,"kernel":"#, "}"].map(|text| text.repeat(20_000));
+        *file.record() = format!(r#"{{"format":1,"kernel":{open}null{close}}}"#).into();
     });
 }
 

@@ -29,6 +29,7 @@ pub fn data(sphere: Sphere, n: usize) -> Result<(Points, Array2<f64>)> {
 
 pub fn kernels() -> Result<Vec<(&'static str, Arc<dyn Kernel>)>> {
     let rng = &mut rng(2);
+    let gaussian = Gaussian::new(S2, 0.9)?;
     let spectrum = Spectrum::from_eigenvalues(S2, [1.0, 0.3, 0.0, 0.01])?;
     Ok(vec![
         ("random-feature", Arc::new(RandomFeature::new(S2).with_bias(Bias::NORMAL))),
@@ -37,6 +38,20 @@ pub fn kernels() -> Result<Vec<(&'static str, Arc<dyn Kernel>)>> {
         ("needlet", Arc::new(Needlet::new(S2, 3)?)),
         ("needlet-window", Arc::new(Needlet::with_window(S2, 3, |s| (2.0 - s).clamp(0.0, 1.0))?)),
         ("spectral", Arc::new(Spectral::new(spectrum)?)),
+        ("deep-ntk", Arc::new(Deep::ntk(S2, 4)?.with_scales(1.4, 0.1)?)),
+        ("deep-nngp", Arc::new(Deep::nngp(S2, 3)?.with_scales(1.2, 0.3)?)),
+        ("matern-1-2", Arc::new(Matern::new(S2, Smoothness::Half, 0.7)?)),
+        ("matern-3-2", Arc::new(Matern::new(S2, Smoothness::ThreeHalves, 0.7)?)),
+        ("matern-5-2", Arc::new(Matern::new(S2, Smoothness::FiveHalves, 0.7)?)),
+        ("gaussian", Arc::new(gaussian.clone())),
+        ("polynomial", Arc::new(Polynomial::new(S2, 3, 0.5)?)),
+        ("abel-poisson", Arc::new(AbelPoisson::new(S2, 0.6)?)),
+        ("heat", Arc::new(Spectral::heat(S2, 0.1)?)),
+        ("spectral-matern", Arc::new(Spectral::matern(S2, 2.5, 0.8)?)),
+        (
+            "combined",
+            Arc::new(gaussian.times(TwoLayer::new(S2))?.plus(Needlet::new(S2, 2)?.scaled(0.3)?)?),
+        ),
         ("relu-features", Arc::new(ReluFeatures::sample(S2, 12, rng)?)),
         (
             "two-layer-features",

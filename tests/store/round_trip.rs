@@ -53,6 +53,16 @@ fn tensors_of_many_chunks_survive() {
 }
 
 #[test]
+fn the_deepest_combination_survives() {
+    let mut kernel = ThreeLayer::new(Sphere::S2).scaled(1.0).unwrap();
+    while let Ok(deeper) = kernel.clone().scaled(1.01) {
+        kernel = deeper;
+    }
+    let (x, y) = data(Sphere::S2, 8).unwrap();
+    assert_survives("deepest", &MinNorm::new(kernel).fit(&x, &y).unwrap());
+}
+
+#[test]
 fn a_point_keeps_its_bits() {
     let mut parts = Parts::of(&named("three-layer").to_bytes().unwrap());
     parts.tensor("centres").iter_mut().for_each(|x| *x *= 1.0 + 2e-14);
@@ -70,8 +80,14 @@ fn the_file_is_plain_safetensors() {
 }
 
 #[test]
-fn a_closure_is_refused() {
+fn a_closure_is_refused_even_inside_a_sum() {
     let (x, y) = data(Sphere::S2, 8).unwrap();
-    let model = Ridge::new(Custom::from_cosine(Sphere::S2, f64::exp), 1e-3).fit(&x, &y).unwrap();
-    assert!(matches!(model.to_bytes(), Err(Error::Unsupported { .. })));
+    let custom = Custom::from_cosine(Sphere::S2, f64::exp);
+    let sum = TwoLayer::new(Sphere::S2).plus(custom.clone()).unwrap();
+    for estimator in [Ridge::new(custom, 1e-3), Ridge::new(sum, 1e-3)] {
+        assert!(matches!(
+            estimator.fit(&x, &y).unwrap().to_bytes(),
+            Err(Error::Unsupported { .. })
+        ));
+    }
 }
