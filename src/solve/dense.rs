@@ -67,7 +67,7 @@ pub(super) fn check_sample(problem: &Problem<'_>) -> Result<()> {
     require_definite(&sample, Symmetric::new(matrix), None)
 }
 
-fn store(problem: &Problem<'_>) -> Result<Symmetric> {
+pub(super) fn store(problem: &Problem<'_>) -> Result<Symmetric> {
     let gram = &problem.gram;
     MATRIX.check(gram.len(), gram.len(), problem.budget)?;
     problem.progress.begin(Stage::Assembling)?;
@@ -96,11 +96,14 @@ fn solve_by(problem: &Problem<'_>, factor: &Cholesky<'_>, diagonal: &[f64]) -> O
     let n = problem.gram.len();
     // Rounding can carry the factorisation of a singular matrix through. One step of inverse
     // iteration from a fixed probe finds the tiny eigenvalue that this leaves.
-    let (probe, scale) = (Array1::from_shape_fn(n, scattered), largest(diagonal));
+    // The large ridge of a light row costs no digits, so it is scaled away.
+    let usual = largest(diagonal).min(problem.gram.scale() + problem.shift);
+    let roots = Array1::from_iter(diagonal.iter().map(|entry| entry.max(usual).sqrt()));
+    let probe = Array1::from_shape_fn(n, scattered);
     let mut sides = problem.sides();
-    sides.push_row((&probe * scale.sqrt()).view()).ok()?;
+    sides.push_row((&probe * &roots).view()).ok()?;
     let solved = factor.solve(&sides);
-    let image = &solved.row(solved.nrows() - 1) * scale.sqrt();
+    let image = &solved.row(solved.nrows() - 1) * &roots;
     let condition = image.dot(&image) / image.dot(&probe);
     if !(0.0..1.0 / rounding_level(n)).contains(&condition) {
         return None;

@@ -23,6 +23,7 @@ mod classes;
 mod dense;
 mod estimators;
 mod fit;
+mod flow;
 mod harmonic;
 mod iterative;
 mod low_rank;
@@ -37,9 +38,11 @@ mod tune;
 
 pub use classes::{Classes, Classifier};
 pub use estimators::{MinNorm, Ridge};
+pub use flow::GradientFlow;
 #[cfg(feature = "serde")]
 pub(crate) use model::Body;
 pub use model::Model;
+pub use posterior::Deviations;
 pub(crate) use posterior::Evidence;
 pub use progress::{Progress, Stage};
 pub use report::{Method, Preconditioner, Report};

@@ -114,6 +114,14 @@ impl Problem<'_> {
         (coefficients, intercept)
     }
 
+    /// The best intercept for each row of `coefficients` of the `centres`. The targets are centred,
+    /// so it takes away the mean of the rest.
+    pub fn centring(&self, centres: &Prepared, coefficients: &Array2<f64>) -> Result<Array1<f64>> {
+        let (gram, weights) = (&self.gram, aview1(&self.weights));
+        let sums = gram::product(gram.kernel, centres, &gram.sites, weights.insert_axis(Axis(1)))?;
+        Ok(coefficients.outer_iter().map(|row| row.dot(&sums.column(0)) / -weights.sum()).collect())
+    }
+
     /// The inner product of values at the sites, under their weights.
     pub fn inner(&self, u: ArrayView1<'_, f64>, v: ArrayView1<'_, f64>) -> f64 {
         self.weights.iter().zip(u).zip(v).map(|((weight, u), v)| weight * u * v).sum()

@@ -1,9 +1,181 @@
 //! Predictive standard deviations.
 
+mod features;
+mod local;
+mod sites;
+
 use ndarray::{Array1, Array2};
 
-use super::problem::Problem;
+use super::Model;
+use super::problem::{Gram, Problem};
+use crate::error::{Error, Result, count_in};
+use crate::gram;
+use crate::kernel::Kernel;
+use crate::memory::Purpose;
 use crate::sphere::Points;
+
+const DEVIATIONS: Purpose = Purpose { what: "the deviations", remedy: "ask for fewer at a time" };
+
+/// The most operations for an exact answer: some twenty seconds' worth.
+const MOST_OPERATIONS: f64 = 1e12;
+
+/// Up to this order of a factor, an estimate would save little, however many the points.
+const SMALL_ORDER: usize = 1000;
+
+/// The points that meet a factor together.
+const BAND: usize = 1024;
+
+/// Predictive standard deviations, with a row for each point and a column for each output.
+///
+/// ```
+/// use spherical_kernels::prelude::*;
+///
+/// let x = Points::fibonacci(50)?;
+/// let model = Ridge::new(ThreeLayer::new(Sphere::S2), 1e-4).fit(&x, &x.view().column(2))?;
+/// let deviations = model.deviations(&Points::fibonacci(7)?)?;
+/// assert!(deviations.exact && deviations.latent[[0, 0]] < deviations.observed[[0, 0]]);
+/// # Ok::<(), spherical_kernels::Error>(())
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Deviations {
+    /// Of the function itself about the prediction.
+    pub latent: Array2<f64>,
+    /// Of a new observation of mean weight, noise included. A 90% interval reaches 1.645 times
+    /// this to either side of the prediction.
+    pub observed: Array2<f64>,
+    /// Whether every site was conditioned on. If not, these are estimates from the nearest sites.
+    pub exact: bool,
+}
+
+impl Model {
+    /// The standard deviations of a ridge or minimum-norm fit, read as a Gaussian process.
+    ///
+    /// The function has covariance `s² K`, and a row of weight `w` has noise of variance
+    /// `s² m λ / w`, for weights of mean 1. With `M = A + m λ W⁻¹` and `k = K(X, x)`, the latent
+    /// variance is `s² (K(x, x) − kᵀ M⁻¹ k)`. An intercept adds `s² (1 − 1ᵀ M⁻¹ k)² / 1ᵀ M⁻¹ 1`.
+    /// Each output's `s²` has the greatest restricted likelihood, given the mean at each site. The
+    /// noise also counts the scatter of repeated rows. Clipping is ignored.
+    ///
+    /// Intervals are only as good as the kernel and λ, so tune them. At λ = 0 the data count as
+    /// free of noise, unless repeats or a polynomial kernel's misfit show otherwise.
+    ///
+    /// Each call factors a matrix, so ask for all points at once.
+    ///
+    /// # Accuracy
+    /// The answer is [exact](Deviations::exact) if that fits in memory and takes under 10¹²
+    /// operations: `n³ / 3 + n² q` for `n` sites and `q` points, or `r² (2 n + 3 q)` for a polynomial
+    /// kernel of lower rank `r`. It always is if `n` or `r` is at most 1,000.
+    ///
+    /// Otherwise each point is conditioned on at least its 64 nearest sites, and `s²` comes from
+    /// 4,096 sites treated likewise. That is close for rough kernels on sites that fill few
+    /// dimensions. For smooth kernels, or in many dimensions, it errs on the wide side.
+    ///
+    /// # Errors
+    /// [`Error::Unsupported`] for a lasso, bridge, Nyström or gradient-flow fit;
+    /// [`Error::TooSmall`] if there is no site to spare for the scale; and those of
+    /// [`predict_many`](Self::predict_many).
+    ///
+    /// # Examples
+    /// ```
+    /// # use spherical_kernels::prelude::*;
+    /// let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
+    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
+    /// assert!(model.deviations(&x)?.latent[[0, 0]] < 1e-6);
+    /// assert!(model.deviations(&x.antipodes())?.latent[[0, 0]] > 1.0);
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    pub fn deviations(&self, points: &Points) -> Result<Deviations> {
+        let evidence = self.evidence.as_deref().ok_or(Error::Unsupported {
+            what: "only an exact ridge or minimum-norm fit has deviations",
+            remedy: "fit with `Ridge` or `MinNorm`, without chosen centres",
+        })?;
+        let (expected, found) =
+            (evidence.sites.sphere().ambient_dim(), points.sphere().ambient_dim());
+        if expected != found {
+            return Err(Error::DimensionMismatch { expected, found });
+        }
+        let (sites, levels) = (evidence.sites.len(), usize::from(evidence.intercept));
+        count_in("the number of distinct sites", sites, levels + 1, usize::MAX)?;
+        let rows: f64 = evidence.weights.iter().sum();
+        let process =
+            Process { kernel: &*self.body.kernel, evidence, shift: self.report.lambda * rows };
+        let (Posterior { variances, amplitudes, shift }, exact) = process.posterior(points)?;
+
+        let (spare, repeats) = ((sites - levels) as f64, (rows.round() - sites as f64).max(0.0));
+        let noises = (&amplitudes * shift * spare + &evidence.scatter) / (spare + repeats);
+        let table = |noise: f64| {
+            let mut values = DEVIATIONS.reserve(points.len(), noises.len())?;
+            for variance in &variances {
+                values.extend((0..noises.len()).map(|k| {
+                    evidence.scales[k] * (amplitudes[k] * variance + noise * noises[k]).sqrt()
+                }));
+            }
+            if !values.iter().all(|value| value.is_finite()) {
+                let remedy = "scale the targets down";
+                return Err(Error::Overflow { what: "a deviation", remedy });
+            }
+            let shape = (points.len(), noises.len());
+            Ok(Array2::from_shape_vec(shape, values).expect("the lengths agree"))
+        };
+        Ok(Deviations { latent: table(0.0)?, observed: table(1.0)?, exact })
+    }
+}
+
+/// The Gaussian process whose mean is a fit.
+struct Process<'a> {
+    kernel: &'a dyn Kernel,
+    evidence: &'a Evidence,
+    shift: f64,
+}
+
+struct Posterior {
+    /// The latent variance at each point, over `s²`.
+    variances: Vec<f64>,
+    /// The `s²` of each output.
+    amplitudes: Array1<f64>,
+    /// The noise variance over `s²`.
+    shift: f64,
+}
+
+impl Process<'_> {
+    /// The posterior, and whether it is exact.
+    fn posterior(&self, points: &Points) -> Result<(Posterior, bool)> {
+        let (sites, facts) = (self.evidence.sites.len(), self.kernel.facts());
+        let rank = facts.degree.and(facts.rank).filter(|&rank| (1..sites).contains(&rank));
+        let (order, n, q) = (rank.unwrap_or(sites), sites as f64, points.len() as f64);
+        let each = if rank.is_some() { 2.0 * n + 3.0 * q } else { n / 3.0 + q };
+        if order <= SMALL_ORDER || (order as f64).powi(2) * each <= MOST_OPERATIONS {
+            match rank.map_or_else(|| self.by_sites(points), |rank| self.by_features(rank, points))
+            {
+                Err(Error::OutOfMemory { .. }) => {}
+                outcome => return Ok((outcome?, true)),
+            }
+        }
+        Ok((self.by_neighbours(points)?, false))
+    }
+
+    /// The `variances` of the points, a band at a time.
+    fn in_bands(
+        &self,
+        points: &Points,
+        variances: impl Fn(&Gram<'_>) -> Result<Array1<f64>>,
+    ) -> Result<Vec<f64>> {
+        let mut all = DEVIATIONS.reserve(points.len(), 1)?;
+        for band in gram::cut(0..points.len(), BAND) {
+            all.extend(variances(&Gram::new(
+                self.kernel,
+                &points.select(&Vec::from_iter(band))?,
+            )?)?);
+        }
+        Ok(all)
+    }
+}
+
+/// The squared length of each row.
+fn squares(rows: &Array2<f64>) -> Array1<f64> {
+    rows.outer_iter().map(|row| row.dot(&row)).collect()
+}
 
 /// What a model keeps of its data, to work out deviations from. The ridge is the report's λ times
 /// the sum of the weights.

@@ -10,13 +10,12 @@ mod newton;
 mod penalty;
 mod working;
 
-use ndarray::{Array1, Array2, aview1};
+use ndarray::{Array1, Array2};
 
 use super::fit::Settings;
 use super::problem::Problem;
 use super::{Method, Model, Report};
 use crate::error::{Error, Result, count_in, in_range};
-use crate::gram;
 use crate::linalg::largest;
 use crate::sphere::Points;
 use design::Design;
@@ -138,12 +137,7 @@ fn model(
         Array2::from_shape_fn((found.len(), used.len()), |(k, i)| found[k].coefficients[used[i]]);
     let mut intercept = Array1::zeros(found.len());
     if problem.intercept {
-        // The targets are centred, so the intercept takes away the mean of the rest.
-        let weights = aview1(&problem.weights);
-        let column = weights.insert_axis(ndarray::Axis(1));
-        let sums = gram::product(gram.kernel, &centres, &gram.sites, column)?;
-        intercept = coefficients.outer_iter().map(|row| row.dot(&sums.column(0))).collect();
-        intercept /= -weights.sum();
+        intercept = problem.centring(&centres, &coefficients)?;
     }
     let method = if rank.is_some() { Method::LowRank } else { Method::Dense };
     let residual = largest(found.iter().map(|output| &output.residual));

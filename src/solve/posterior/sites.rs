@@ -1,0 +1,121 @@
+//! Conditioning on a set of sites, by a pivoted factor of `M = K + shift · W⁻¹`.
+
+use ndarray::{Array1, Array2, Axis, aview1};
+
+use super::{Posterior, Process, squares};
+use crate::error::Result;
+use crate::gram::{self, Prepared};
+use crate::linalg::{Entries, Pivoted};
+use crate::solve::problem::Gram;
+use crate::sphere::Points;
+
+/// `M`, with each row and column divided by its root. So a light row's ridge hides no pivot.
+struct Balanced<'a> {
+    gram: &'a Gram<'a>,
+    roots: Array1<f64>,
+    diagonal: Vec<f64>,
+}
+
+impl Entries for Balanced<'_> {
+    fn among(&self, indices: &[usize]) -> Result<Array2<f64>> {
+        let mut block = self.gram.among(indices)?;
+        for ((i, j), entry) in block.indexed_iter_mut() {
+            let (i, j) = (indices[i], indices[j]);
+            *entry =
+                if i == j { self.diagonal[i] } else { *entry / (self.roots[i] * self.roots[j]) };
+        }
+        Ok(block)
+    }
+
+    fn rows(&self, indices: &[usize]) -> Result<Array2<f64>> {
+        let mut rows = self.gram.rows(indices)?;
+        for (mut row, &i) in rows.outer_iter_mut().zip(indices) {
+            row.zip_mut_with(&self.roots, |entry, root| *entry /= root * self.roots[i]);
+            row[i] = self.diagonal[i];
+        }
+        Ok(rows)
+    }
+}
+
+/// The process given some sites. Those that others determine are left out.
+pub(super) struct Conditioned {
+    factor: Pivoted,
+    pivots: Prepared,
+    roots: Array1<f64>,
+    /// The whitened vector of ones, if there is an intercept.
+    ones: Option<Array1<f64>>,
+    /// The intercept of each output.
+    levels: Array1<f64>,
+    /// The whitened targets less their intercepts, with a row for each output.
+    residuals: Array2<f64>,
+}
+
+impl Conditioned {
+    /// `gram` is that of the sites at `indices`.
+    pub fn new(process: &Process<'_>, gram: &Gram<'_>, indices: &[usize]) -> Result<Self> {
+        let evidence = process.evidence;
+        let ridge: Array1<f64> =
+            indices.iter().map(|&site| process.shift / evidence.weights[site]).collect();
+        let squared = &ridge + gram.scale().max(f64::MIN_POSITIVE);
+        let diagonal = ((ridge + aview1(&gram.diagonal)) / &squared).to_vec();
+        let matrix = Balanced { gram, roots: squared.sqrt(), diagonal };
+        let factor = Pivoted::new(&matrix, &matrix.diagonal, gram.len(), None)?;
+        let (chosen, outputs) = (factor.chosen(), evidence.targets.nrows());
+        let roots = matrix.roots.select(Axis(0), chosen);
+        let side = |(k, i): (usize, usize)| {
+            evidence.targets.get((k, indices[chosen[i]])).unwrap_or(&1.0) / roots[i]
+        };
+        let whitened = factor.whiten(Array2::from_shape_fn((outputs + 1, chosen.len()), side));
+        let mut residuals = whitened.slice(ndarray::s![..outputs, ..]).to_owned();
+        let ones =
+            (evidence.intercept && !chosen.is_empty()).then(|| whitened.row(outputs).to_owned());
+        let mut levels = Array1::zeros(outputs);
+        if let Some(ones) = &ones {
+            for (mut row, level) in residuals.outer_iter_mut().zip(&mut levels) {
+                *level = row.dot(ones) / ones.dot(ones);
+                row.scaled_add(-*level, ones);
+            }
+        }
+        Ok(Self { pivots: gram.select(chosen)?, factor, roots, ones, levels, residuals })
+    }
+
+    /// The whitened covariances of each point with the sites.
+    pub fn links(&self, points: &Gram<'_>) -> Result<Array2<f64>> {
+        Ok(self
+            .factor
+            .whiten(gram::matrix(points.kernel, &points.sites, &self.pivots)? / &self.roots))
+    }
+
+    /// The latent variance of each point, given its [`links`](Self::links).
+    pub fn variances(&self, points: &Gram<'_>, links: &Array2<f64>) -> Array1<f64> {
+        let mut variances = (&aview1(&points.diagonal) - squares(links)).mapv(|v| v.max(0.0));
+        if let Some(ones) = &self.ones {
+            let precision = ones.dot(ones);
+            for (variance, links) in variances.iter_mut().zip(links.outer_iter()) {
+                *variance += (1.0 - links.dot(ones)).powi(2) / precision;
+            }
+        }
+        variances
+    }
+
+    /// The mean of each output at the first point of the `links`.
+    pub fn means(&self, links: &Array2<f64>) -> Array1<f64> {
+        let means = self.residuals.outer_iter().map(|row| row.dot(&links.row(0)));
+        means.collect::<Array1<f64>>() + &self.levels
+    }
+}
+
+impl Process<'_> {
+    /// Conditions on every site.
+    pub(super) fn by_sites(&self, points: &Points) -> Result<Posterior> {
+        let gram = Gram::new(self.kernel, &self.evidence.sites)?;
+        let given = Conditioned::new(self, &gram, &Vec::from_iter(0..gram.len()))?;
+        let spare = given.factor.rank().saturating_sub(usize::from(self.evidence.intercept));
+        Ok(Posterior {
+            variances: self
+                .in_bands(points, |band| Ok(given.variances(band, &given.links(band)?)))?,
+            amplitudes: squares(&given.residuals) / spare.max(1) as f64,
+            shift: self.shift,
+        })
+    }
+}
