@@ -156,9 +156,11 @@ fn fit(settings: &Settings, time: f64, points: &Points, targets: &Array2<f64>) -
     Ok(Model::from_centres(settings, problem.gram.sites, coefficients, intercept, report))
 }
 
-/// The coefficients, and for an iteration its steps and last change. It iterates for as long as
-/// factoring would take.
-fn solve(problem: &Problem<'_>, method: Method) -> Result<(Array2<f64>, Option<(usize, f64)>)> {
+/// The steps of an iteration, and its last relative change.
+type Iterated = (usize, f64);
+
+/// The coefficients. It iterates for as long as factoring would take.
+fn solve(problem: &Problem<'_>, method: Method) -> Result<(Array2<f64>, Option<Iterated>)> {
     let entries = (problem.gram.len() as f64).powi(2);
     let factoring = dense::nanoseconds(problem)? + 0.5 * TERMS as f64 * entries;
     let step = 0.5 * entries * problem.gram.entry_nanoseconds()?;

@@ -12,10 +12,13 @@ use crate::solve::problem::Gram;
 use crate::sphere::Points;
 
 /// The fewest sites that a point is conditioned on.
-const NEIGHBOURS: usize = 64;
+const NEIGHBOURS: usize = 128;
+
+/// The same for the scale, which depends on them less.
+const EARLIER: usize = 64;
 
 /// Points share a factor if their neighbours are no more than this many in all.
-const SHARED: usize = 256;
+const SHARED: usize = 384;
 
 /// The most sites that the scale is estimated from.
 const SAMPLE: usize = 4096;
@@ -90,7 +93,7 @@ impl Neighbourhoods<'_> {
             || (),
             |(), ((&site, mut terms), counted)| {
                 let earlier = |other: usize| scattered(other) < scattered(site);
-                let nearest = self.tree.nearest(&[evidence.sites.row(site)], NEIGHBOURS, &earlier);
+                let nearest = self.tree.nearest(&[evidence.sites.row(site)], EARLIER, &earlier);
                 if nearest.is_empty() {
                     return Ok(());
                 }

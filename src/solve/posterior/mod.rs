@@ -67,9 +67,9 @@ impl Model {
     /// operations: `n³ / 3 + n² q` for `n` sites and `q` points, or `r² (2 n + 3 q)` for a polynomial
     /// kernel of lower rank `r`. It always is if `n` or `r` is at most 1,000.
     ///
-    /// Otherwise each point is conditioned on at least its 64 nearest sites, and `s²` comes from
-    /// 4,096 sites treated likewise. That is close for rough kernels on sites that fill few
-    /// dimensions. For smooth kernels, or in many dimensions, it errs on the wide side.
+    /// Otherwise each point is conditioned on at least its 128 nearest sites, up to sign, and `s²`
+    /// comes from a sample of 4,096 sites. That is close for rough kernels on sites that fill few
+    /// dimensions. With smooth kernels, strong ridges or many dimensions, `latent` is too wide.
     ///
     /// # Errors
     /// [`Error::Unsupported`] for a lasso, bridge, Nyström or gradient-flow fit;
