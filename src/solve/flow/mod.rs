@@ -151,6 +151,7 @@ fn fit(settings: &Settings, time: f64, points: &Points, targets: &Array2<f64>) -
         duality_gap: None,
         local_minimum: false,
         approximate: false,
+        tuning: None,
     };
     let (coefficients, intercept) = problem.units.restore(&coefficients, &intercept)?;
     Ok(Model::from_centres(settings, problem.gram.sites, coefficients, intercept, report))
