@@ -88,6 +88,12 @@ pub fn quoted(text: &str) -> String {
     format!("\"{}\"", one_line(text, 40))
 }
 
+/// The first dozen `names`, as a message shows them.
+pub fn listed(names: &[String]) -> String {
+    let more = (names.len() > 12).then(|| "…".to_owned());
+    names.iter().take(12).map(|name| quoted(name)).chain(more).collect::<Vec<_>>().join(", ")
+}
+
 /// A number to four significant digits, for people to read.
 pub fn rounded(value: f64) -> String {
     match value.abs() {

@@ -7,8 +7,11 @@ use clap::{Parser, ValueEnum};
 use spherical_kernels::Method;
 
 use crate::common::Result;
-use crate::common::kernel::{KernelOptions, option_name};
+use crate::common::columns::Roles;
+use crate::common::kernel::{Family, KernelOptions, option_name};
 use crate::common::output::Output;
+use crate::common::predictions::QueryOptions;
+use crate::common::table::missing::Missing;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Solver {
@@ -56,7 +59,7 @@ fn size(text: &str) -> Result<u64> {
     }
 }
 
-/// Fits a kernel model to a table of points on a sphere.
+/// Fits a kernel model to a table of points on a sphere, and tunes its penalty.
 ///
 /// Columns lat and lon (degrees) give the position. Without them every column but the target does,
 /// scaled to unit length. With no file, fits the built-in EGM96 geoid sample with --holdout and
@@ -64,21 +67,31 @@ fn size(text: &str) -> Result<u64> {
 #[derive(Parser)]
 #[command(name = "fit", version)]
 pub struct Options {
-    /// The table to fit, with a header row
+    /// The data: a table with a header row, or a .npy array
     #[arg(value_name = "DATA.csv")]
     pub data: Option<PathBuf>,
-    /// The column to fit [default: the last that is no position]
-    #[arg(long, value_name = "NAME")]
-    pub target: Option<String>,
     /// Score on every fifth row and fit the others
     #[arg(long)]
     pub holdout: bool,
+    #[command(flatten)]
+    pub roles: Roles,
+    /// The names of the columns, if the data is a .npy array [default: 0,1,2,...]
+    #[arg(long, value_name = "A,B,...", value_delimiter = ',', requires = "data")]
+    pub columns: Vec<String>,
+    #[command(flatten)]
+    pub missing: Missing,
     /// The estimator
     #[arg(long, default_value = "ridge", help_heading = "Solver")]
     pub solver: Solver,
-    /// The penalty, which lasso and bridge need [default for ridge: 0, which interpolates]
+    /// The penalty [default: tuned]
     #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = "Solver")]
     pub lambda: Option<f64>,
+    /// Tune by K random folds [default for ridge: leave one out]
+    #[arg(long, value_name = "K", conflicts_with_all = ["blocks", "groups"], help_heading = "Solver")]
+    pub folds: Option<usize>,
+    /// Tune by K regions, for data that comes in clusters or along tracks
+    #[arg(long, value_name = "K", conflicts_with = "groups", help_heading = "Solver")]
+    pub blocks: Option<usize>,
     /// The exponent of the bridge's penalty, in (0, 2]
     #[arg(long, value_name = "Q", allow_hyphen_values = true, help_heading = "Solver")]
     pub q: Option<f64>,
@@ -100,8 +113,13 @@ pub struct Options {
     /// Write those points here, with a prediction column
     #[arg(long, value_name = "FILE.csv", requires = "at", help_heading = "Output")]
     pub out: Option<PathBuf>,
+    #[command(flatten, next_help_heading = "Output")]
+    pub query: QueryOptions,
+    /// Save the model, for predict
+    #[arg(long, value_name = "MODEL", help_heading = "Output")]
+    pub save: Option<PathBuf>,
     /// Draw the predictions over the globe (needs lat and lon)
-    #[arg(long, value_name = "FILE.png", help_heading = "Output")]
+    #[arg(long, value_name = "FILE.png", conflicts_with = "classify", help_heading = "Output")]
     pub map: Option<PathBuf>,
     /// Print the summary as one JSON object
     #[arg(long, help_heading = "Output")]
@@ -129,12 +147,18 @@ impl Options {
             (false, Some(_)) => return Err(format!("--solver {solver} does not take --q").into()),
             _ => {}
         }
-        if options.solver.is_sparse() && options.lambda.is_none() {
-            return Err(format!("--solver {solver} needs --lambda").into());
+        if options.query.deviations {
+            if options.solver.is_sparse() || options.centres.is_some() || options.roles.classify {
+                return Err("--deviations needs exact ridge or min-norm, without --classify".into());
+            }
+            if options.at.is_none() && !options.holdout && options.data.is_some() {
+                return Err("--deviations needs --at or --holdout".into());
+            }
         }
         if options.solver.is_sparse() && (options.method.is_some() || options.centres.is_some()) {
             return Err(format!("--solver {solver} does not take --method or --centres").into());
         }
+        options.check_tuning()?;
         if options.data.is_none() {
             options.holdout = true;
             options.map.get_or_insert("geoid.png".into());
@@ -142,21 +166,51 @@ impl Options {
         Ok(options)
     }
 
-    /// The files of `--out` and `--map`, checked.
-    pub fn outputs(&self) -> Result<(Option<Output>, Option<Output>)> {
+    /// Whether lambda or the kernel is left to validation.
+    pub fn tunes(&self) -> bool {
+        (self.lambda.is_none() && self.solver != Solver::MinNorm) || self.kernel.is_open()
+    }
+
+    fn check_tuning(&self) -> Result<()> {
+        let validates = self.folds.or(self.blocks).is_some() || self.roles.groups.is_some();
+        let problem = if validates && !self.tunes() {
+            "--folds, --blocks and --groups are for tuning, but all is already fixed"
+        } else if self.kernel.is_open()
+            && (self.solver != Solver::Ridge || self.lambda == Some(0.0))
+        {
+            match self.kernel.family {
+                Family::Auto => "--kernel auto needs ridge with a penalty",
+                _ => "this kernel needs --range, which only ridge with a penalty can tune",
+            }
+        } else if self.tunes() && (self.method.is_some() || self.centres.is_some()) {
+            "--method and --centres do not go with tuning; give --lambda, and any --range"
+        } else {
+            return Ok(());
+        };
+        Err(problem.into())
+    }
+
+    /// The files of `--out`, `--save` and `--map`, checked.
+    pub fn outputs(&self) -> Result<[Option<Output>; 3]> {
         let inputs: Vec<&Path> = self.data.iter().chain(&self.at).map(PathBuf::as_path).collect();
-        let check = |path: &PathBuf| Output::new(path, &inputs);
-        let out = self.out.as_ref().map(check).transpose()?;
-        let map = self.map.as_ref().map(check).transpose()?;
-        if let Some(map) = &map {
-            let name = map.path().display();
-            if !map.path().extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) {
-                return Err(format!("--map draws a PNG, so {name} must end in .png").into());
+        let mut outputs = [None, None, None];
+        let options = [("--out", &self.out), ("--save", &self.save), ("--map", &self.map)];
+        for (index, (option, path)) in options.iter().enumerate() {
+            let Some(path) = path else { continue };
+            let output = Output::new(path, &inputs)?;
+            let collides =
+                |old: &Option<Output>| old.as_ref().is_some_and(|old| old.collides_with(&output));
+            if let Some(other) = outputs.iter().position(collides) {
+                let (other, name) = (options[other].0, path.display());
+                return Err(format!("{other} and {option} both name {name}").into());
             }
-            if out.as_ref().is_some_and(|out| out.collides_with(map)) {
-                return Err(format!("--out and --map both name {name}").into());
-            }
+            outputs[index] = Some(output);
         }
-        Ok((out, map))
+        if let Some(map) = &self.map
+            && !map.extension().is_some_and(|end| end.eq_ignore_ascii_case("png"))
+        {
+            return Err(format!("--map draws a PNG, so {} must end in .png", map.display()).into());
+        }
+        Ok(outputs)
     }
 }

@@ -4,19 +4,16 @@ use serde_json::json;
 use spherical_kernels::prelude::*;
 
 use crate::common::columns::{Data, Position};
-use crate::common::kernel::option_name;
+use crate::common::kernel::{KernelOptions, option_name};
 use crate::common::terminal::{one_line, rounded};
 use crate::options::{Options, Solver};
-
-/// The error on the rows that were held out.
-pub struct Score {
-    pub rows: usize,
-    pub rmse: f64,
-}
+use crate::score::{Measure, Score};
 
 /// A fitted model, and how the fit went.
 pub struct Outcome {
     pub model: Model,
+    /// The kernel, with whatever was tuned.
+    pub kernel: KernelOptions,
     /// The rows that were fitted.
     pub rows: usize,
     pub seconds: f64,
@@ -28,7 +25,8 @@ impl Outcome {
         let report = self.model.report();
         let mut object = json!({
             "rows": self.rows,
-            "kernel": options.kernel.name(),
+            "kernel": self.kernel.name(),
+            "kernel_options": self.kernel.to_string(),
             "solver": option_name(&options.solver),
             "lambda": report.lambda,
             "method": report.method.to_string(),
@@ -43,21 +41,34 @@ impl Outcome {
         if report.approximate {
             object["centres"] = self.model.centres().len().into();
         }
+        if let Some(classes) = self.model.classes() {
+            object["classes"] = classes.len().into();
+        }
         if let Some(score) = &self.score {
             object["test_rows"] = score.rows.into();
-            object["test_rmse"] = score.rmse.into();
+            match score.measure {
+                Measure::Correct(count) => object["test_correct"] = count.into(),
+                Measure::Error { rmse, coverage } => {
+                    object["test_rmse"] = rmse.into();
+                    if let Some(share) = coverage {
+                        object["test_coverage"] = share.into();
+                    }
+                }
+            }
         }
         format!("{object}\n")
     }
 
     /// The kernel and the solver in a few words.
     pub fn recipe(&self, options: &Options) -> String {
-        let (kernel, solver) = (&options.kernel, option_name(&options.solver));
+        let kernel =
+            self.kernel.describe(self.model.centres().sphere()).unwrap_or(self.kernel.name());
+        let solver = option_name(&options.solver);
         let solver = options.q.map_or(solver.to_string(), |q| format!("{solver} (q = {q})"));
         match (options.solver, self.model.report().lambda) {
             (Solver::MinNorm, _) => format!("{kernel}, {solver}"),
             (_, 0.0) => format!("{kernel}, {solver} with λ = 0"),
-            (_, lambda) => format!("{kernel}, {solver} with λ = {lambda:e}"),
+            (_, lambda) => format!("{kernel}, {solver} with λ = {lambda:.2e}"),
         }
     }
 
@@ -69,8 +80,10 @@ impl Outcome {
             Position::Features(names) => format!("{} columns scaled to unit length", names.len()),
         };
         let rank = report.rank.map_or(String::new(), |rank| format!(", rank {rank}"));
+        let classes = self.model.classes().map(|classes| format!(" ({} classes)", classes.len()));
+        let classes = classes.unwrap_or_default();
         let mut text = format!(
-            "data       {source}: {} by {position}\n\
+            "data       {source}: {}{classes} by {position}\n\
              model      {}\n\
              fit        {} rows in {:.2} s ({}{rank})\n",
             one_line(&data.target_name, 60),
@@ -87,8 +100,26 @@ impl Outcome {
         } else if report.local_minimum {
             text += &format!("centres    {}, at a local minimum\n", centres());
         }
-        if let Some(Score { rows, rmse }) = self.score {
-            text += &format!("test RMSE  {}{unit} on {rows} held-out rows\n", rounded(rmse));
+        if let Some(tuning) = &report.tuning {
+            let error = rounded(tuning.curve[tuning.chosen].error);
+            let about = if tuning.exact { "" } else { "about " };
+            let count = tuning.curve.len();
+            text += &format!(
+                "tuning     validation RMSE {about}{error}{unit}, among {count} candidates\n"
+            );
+            text += &format!("chosen     {} --lambda {:e}\n", self.kernel, report.lambda);
+        }
+        match self.score {
+            Some(Score { rows, measure: Measure::Correct(count) }) => {
+                text += &format!("test       {count} of {rows} held-out rows are right\n");
+            }
+            Some(Score { rows, measure: Measure::Error { rmse, coverage } }) => {
+                text += &format!("test RMSE  {}{unit} on {rows} held-out rows\n", rounded(rmse));
+                if let Some(percent) = coverage.map(|share| 100.0 * share) {
+                    text += &format!("coverage   {percent:.1}% lie in their 90% intervals\n");
+                }
+            }
+            None => {}
         }
         text
     }

@@ -13,6 +13,8 @@ fn bad_output_paths_are_refused_before_the_data_is_read() {
         ("--out new/", "names a folder"),
         ("--out out.csv --map map.svg", "must end in .png"),
         ("--out map.png --map ./map.png", "both name"),
+        ("--out same --save same", "both name"),
+        ("--out out.csv --save sites.csv", "also an input"),
     ] {
         folder.refuses(&format!("fit absent.csv --at sites.csv {options}"), cause);
     }
@@ -38,7 +40,7 @@ fn a_failed_run_keeps_the_older_output() {
 fn echoed_text_stays_text() {
     let folder =
         Folder::new().with("at.csv", "@id;lon;lat;note\n=1+1;100,75;-30;a, b\n007;20;10,5;-4\n");
-    assert_close(&folder.predictions("fit sites.csv --at at.csv"), &[-5.5, 1.25], 1e-10);
+    assert_close(&folder.predictions("fit sites.csv --lambda 0 --at at.csv"), &[-5.5, 1.25], 1e-10);
     let written = folder.read("out.csv");
     let echoed: Vec<_> = written.lines().map(|line| line.rsplit_once(',').unwrap().0).collect();
     assert_eq!(echoed, ["'@id,lon,lat,note", "'=1+1,100.75,-30,\"a, b\"", "007,20,10.5,-4"]);
@@ -58,7 +60,11 @@ fn echoed_columns_of_numbers_get_decimal_points() {
 fn a_long_file_keeps_its_order() {
     let rows = SITES.split_once('\n').unwrap().1.repeat(5000);
     let folder = Folder::new().with("at.csv", format!("lat,lon,value\n{rows}"));
-    assert_close(&folder.predictions("fit sites.csv --at at.csv"), &TARGETS.repeat(5000), 1e-10);
+    assert_close(
+        &folder.predictions("fit sites.csv --lambda 0 --at at.csv"),
+        &TARGETS.repeat(5000),
+        1e-10,
+    );
 }
 
 #[test]
@@ -67,7 +73,7 @@ fn maps_are_drawn_for_any_range_and_any_name() {
     for (low, high) in [(0.0, 0.0), (1e-200, 2e-200), (-1e150, 1e150)] {
         let table = format!("lat,lon,{name}\n0,0,{low:e}\n40,90,{high:e}\n");
         let folder = Folder::new().with("data.csv", table);
-        folder.run("fit data.csv --map map.png");
+        folder.run("fit data.csv --lambda 0 --map map.png");
         let (width, pixels) = folder.picture("map.png");
         let centre = 3 * (358 * width + 616);
         assert_ne!(pixels[centre..centre + 3], [255; 3]);

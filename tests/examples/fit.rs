@@ -1,13 +1,14 @@
 //! What `fit` computes, and which options it refuses.
 
-use crate::run::{Folder, SITES, TARGETS, assert_close};
+use crate::run::{Folder, KERNELS, SITES, TARGETS, assert_close};
 
 #[test]
-fn the_geoid_demonstration_scores_as_an_independent_solve_and_maps_the_known_extremes() {
+fn the_geoid_demonstration_scores_well_and_maps_the_known_extremes() {
     let folder = Folder::new();
     let summary = folder.json("fit");
     assert_eq!([&summary["rows"], &summary["test_rows"]], [8000, 2000]);
-    assert_close(&[summary["test_rmse"].as_f64().unwrap()], &[1.493], 5e-4);
+    // An independent solve gives the interpolant an error of 1.493.
+    assert!(summary["test_rmse"].as_f64().unwrap() < 1.5, "{summary}");
 
     let (width, pixels) = folder.picture("geoid.png");
     let redness = |lat: i32, lon: i32| {
@@ -21,9 +22,8 @@ fn the_geoid_demonstration_scores_as_an_independent_solve_and_maps_the_known_ext
 #[test]
 fn every_kernel_interpolates_without_a_penalty() {
     let folder = Folder::new();
-    for kernel in ["random-feature", "two-layer --bias 0.3", "three-layer", "needlet --frequency 3"]
-    {
-        for (file, solver) in [("sites.csv", "ridge"), ("features.csv", "min-norm")] {
+    for kernel in KERNELS {
+        for (file, solver) in [("sites.csv", "ridge --lambda 0"), ("features.csv", "min-norm")] {
             let line = format!("fit {file} --at {file} --solver {solver} --kernel {kernel}");
             assert_close(&folder.predictions(&line), &TARGETS, 1e-10);
         }
@@ -33,9 +33,14 @@ fn every_kernel_interpolates_without_a_penalty() {
 #[test]
 fn the_method_the_centres_and_the_memory_can_be_chosen() {
     let folder = Folder::new();
-    assert_eq!(folder.json("fit sites.csv --method low-rank --memory 1.5kB")["method"], "low-rank");
-    assert!(folder.run("fit sites.csv --centres 2").contains("2, so the fit is approximate"));
-    folder.refuses("fit --method dense --memory 100MB", "512.0 MB");
+    assert_eq!(
+        folder.json("fit sites.csv --lambda 0 --method low-rank --memory 1.5kB")["method"],
+        "low-rank"
+    );
+    assert!(
+        folder.run("fit sites.csv --lambda 0 --centres 2").contains("2, so the fit is approximate")
+    );
+    folder.refuses("fit --lambda 0 --method dense --memory 100MB", "512.0 MB");
     folder.refuses("fit sites.csv --memory 100", "as in 500MB");
     folder.refuses("fit sites.csv --solver lasso --lambda 1 --method dense", "does not take");
 }
@@ -46,7 +51,8 @@ fn the_default_fits_under_a_ulimit_that_refuses_the_dense_method() {
     let folder = Folder::new();
     for limit in ["-v", "-d"] {
         let run = |method| {
-            let script = format!("ulimit {limit} 200000 && exec \"$0\" --json --method {method}");
+            let script =
+                format!("ulimit {limit} 200000 && exec \"$0\" --json --lambda 0 --method {method}");
             let mut shell = std::process::Command::new("sh");
             shell.args(["-c", &script]).arg(folder.command("fit").get_program());
             shell.current_dir(folder.path("")).env("RAYON_NUM_THREADS", "2").output().unwrap()
@@ -85,7 +91,10 @@ fn repeated_sites_are_averaged_and_the_summary_gives_the_rank() {
     assert_close(&folder.predictions(&format!("{line} --at twice.csv")), &[2.0, 2.0, 5.0], 1e-12);
     let summary = folder.json(line);
     let keys: Vec<_> = summary.as_object().unwrap().keys().collect();
-    assert_eq!(keys, ["rows", "kernel", "solver", "lambda", "method", "rank", "seconds"]);
+    assert_eq!(
+        keys,
+        ["rows", "kernel", "kernel_options", "solver", "lambda", "method", "rank", "seconds"]
+    );
     assert_eq!([&summary["rows"], &summary["rank"]], [3, 2]);
     assert_eq!([&summary["kernel"], &summary["solver"]], ["three-layer", "min-norm"]);
 }
@@ -104,14 +113,16 @@ fn a_hole_in_coverage_gets_a_note_on_conditioning() {
 #[test]
 fn holdout_scores_the_fifth_row() {
     let folder = Folder::new().with("five.csv", format!("{SITES}\n60,-45,9\n"));
-    assert!(folder.run("fit five.csv --holdout").contains("test RMSE  7.000 on 1 held-out"));
+    assert!(
+        folder.run("fit five.csv --lambda 0 --holdout").contains("test RMSE  7.000 on 1 held-out")
+    );
 }
 
 #[test]
 fn the_target_and_the_points_are_found_by_name() {
     let folder = Folder::new().with("moved.csv", "y,C,a,b\n1.25,0.5,1,0\n-5.5,1,0,2\n2,3,-1,1\n");
     for line in ["fit features.csv --at moved.csv", "fit moved.csv --target Y --at moved.csv"] {
-        assert_close(&folder.predictions(line), &TARGETS[..3], 1e-10);
+        assert_close(&folder.predictions(&format!("{line} --lambda 0")), &TARGETS[..3], 1e-10);
     }
 }
 
@@ -124,7 +135,18 @@ fn options_that_do_not_apply_are_errors() {
         ("sites.csv --kernel needlet --frequency 4 --bias normal", "does not take --bias"),
         ("sites.csv --solver min-norm --lambda 1", "does not take --lambda"),
         ("sites.csv --solver min-norm --no-intercept", "does not take --no-intercept"),
-        ("sites.csv --solver lasso", "needs --lambda"),
+        ("sites.csv --kernel auto --range 1", "does not take --range"),
+        ("sites.csv --kernel auto --solver lasso", "needs ridge"),
+        ("sites.csv --kernel matern --lambda 0", "needs --range"),
+        ("sites.csv --kernel matern --nu 1", "--nu must"),
+        ("sites.csv --lambda 1 --folds 2", "already fixed"),
+        ("sites.csv --method dense", "give --lambda"),
+        ("sites.csv --folds 2 --blocks 2", "cannot be used with"),
+        ("sites.csv --deviations", "needs --at or --holdout"),
+        ("sites.csv --deviations --holdout --solver lasso", "needs exact ridge"),
+        ("sites.csv --classify --map map.png", "cannot be used with"),
+        ("sites.csv --weights value --target value", "named by two options"),
+        ("sites.csv --columns a,b,c", "its header names"),
         ("sites.csv --solver lasso --lambda 1 --q 1", "does not take --q"),
         ("sites.csv --solver bridge --lambda 1", "needs --q"),
         ("sites.csv --solver bridge --lambda 1 --q 3", "q must"),

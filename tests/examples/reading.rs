@@ -10,8 +10,8 @@ fn each_line(table: &str, edit: impl Fn(&str, bool) -> String) -> String {
 fn assert_reads_as(clean: &str, saved: impl AsRef<[u8]>) {
     println!("{}", String::from_utf8_lossy(saved.as_ref()));
     let folder = Folder::new().with("clean.csv", clean).with("saved.csv", saved);
-    assert_close(&folder.predictions("fit saved.csv --at clean.csv"), &TARGETS, 1e-10);
-    assert_close(&folder.predictions("fit clean.csv --at saved.csv"), &TARGETS, 1e-10);
+    assert_close(&folder.predictions("fit saved.csv --lambda 0 --at clean.csv"), &TARGETS, 1e-10);
+    assert_close(&folder.predictions("fit clean.csv --lambda 0 --at saved.csv"), &TARGETS, 1e-10);
 }
 
 #[test]

@@ -11,6 +11,21 @@ use tempfile::TempDir;
 pub const SITES: &str =
     "lat,lon,value\n10.5,20,1.25\n-30,100.75,-5.5\n60,-45,2\n-5.25,-120,0.125\n";
 pub const FEATURES: &str = "a,b,c,y\n1,0,0.5,1.25\n0,2,1,-5.5\n-1,1,3,2\n2,-1,0,0.125\n";
+/// Every family, with the options that it needs.
+pub const KERNELS: [&str; 12] = [
+    "random-feature",
+    "two-layer --bias 0.3",
+    "three-layer",
+    "needlet --frequency 3",
+    "deep --depth 4",
+    "nngp",
+    "matern --nu 2.5 --range 0.7",
+    "gaussian --range 0.7",
+    "polynomial --degree 3",
+    "abel-poisson --decay 0.5",
+    "heat --time 0.1",
+    "spectral-matern --nu 4 --range 1",
+];
 /// The last column of both tables, which an interpolant gives back.
 pub const TARGETS: [f64; 4] = [1.25, -5.5, 2.0, 0.125];
 
@@ -72,7 +87,7 @@ impl Folder {
         serde_json::from_str(&self.run(&format!("{line} --json"))).unwrap()
     }
 
-    /// The predictions of a fit whose arguments include `--at`.
+    /// The last column that `predict`, or `fit` with `--at`, writes.
     pub fn predictions(&self, line: &str) -> Vec<f64> {
         self.run(&format!("{line} --out out.csv"));
         last_column(&self.read("out.csv"))

@@ -90,10 +90,31 @@ fn needlets_match_the_reference() {
 }
 
 #[test]
+fn options_reach_their_kernels() {
+    // At a sixth of a turn the chord is 1 and the cosine 1/2.
+    let root = 12_f64.sqrt();
+    for (kernel, ratio) in [
+        ("matern --nu 0.5 --range 0.5", (-2_f64).exp()),
+        ("matern --range 0.5", (1.0 + root) * (-root).exp()),
+        ("gaussian --range 0.5", (-2_f64).exp()),
+        ("polynomial --degree 3 --offset 2", (2.5_f64 / 3.0).powi(3)),
+        ("abel-poisson --decay 0.5", (1.0_f64 / 3.0).powf(1.5)),
+        ("nngp --depth 1", 0.75_f64.sqrt() / std::f64::consts::PI + 1.0 / 3.0),
+    ] {
+        let angle = std::f64::consts::FRAC_PI_3;
+        let line = format!("tabulate values --dim 3 --angles 0,{angle} --kernel {kernel}");
+        let values = last_column(&Folder::new().run(&line));
+        assert_relative_eq!(values[1] / values[0], ratio, max_relative = 1e-12);
+    }
+}
+
+#[test]
 fn bad_arguments_print_no_part_of_a_table() {
     for (options, cause) in [
         ("--dim 3 --angles 0,90", "angle"),
         ("--dim 3 --angles 0,x", "--angles"),
+        ("--dim 3 --angles 0 --kernel auto", "needs data"),
+        ("--dim 3 --angles 0 --kernel gaussian", "needs --range"),
         ("--dim 1 --angles 0", "at least 2"),
         ("--dim 3 --angles 0 --frequency 2", "does not take --frequency"),
     ] {

@@ -1,139 +1,82 @@
 //! Reads a table as people save it. What could mean two things is an error that names its place.
 
+mod array;
 mod layout;
+pub mod missing;
 pub mod names;
 pub mod number;
+mod text;
 
+use std::borrow::Cow;
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
-use csv::StringRecord;
 use rayon::prelude::*;
+use spherical_kernels::ndarray::Array2;
 
 use super::Result;
-use super::terminal::{note, quoted, step};
-use layout::Layout;
-use number::Marks;
+use super::terminal::{listed, note, quoted, step};
+use missing::Missing;
+use text::Text;
 
-/// What spreadsheets call a last row that sums up the others.
-const TOTALS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
-
-/// Named columns of text cells, with at least one row.
+/// Named columns, with at least one row.
 pub struct Table {
     /// What messages call the file.
     source: String,
-    text: String,
     names: Vec<String>,
-    /// Every cell, row after row, in one allocation.
-    cells: StringRecord,
-    /// Where each row begins in `text`.
-    starts: Vec<usize>,
-    /// The decimal marks in force in each column.
-    marks: Vec<Marks>,
+    cells: Cells,
+    missing: Missing,
+}
+
+enum Cells {
+    Text(Text),
+    Array { values: Array2<f64>, is_named: bool },
 }
 
 impl Table {
-    /// Reads a file in UTF-8, or in the encoding that its byte-order mark names.
-    pub fn read(path: &Path) -> Result<Self> {
+    /// Reads a `.npy` array, whose columns get `names` or else 0, 1, 2 and so on; or text in
+    /// UTF-8, or in the encoding that its byte-order mark names.
+    pub fn read(path: &Path, names: &[String], missing: &Missing) -> Result<Self> {
         let source = path.display().to_string();
         let bytes = fs::read(path).map_err(|error| format!("cannot read {source}: {error}"))?;
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
-        if malformed {
-            note(format!(
-                "{source} is not UTF-8 text; the bytes that are not are read as \u{fffd}"
-            ));
-        }
-        step(format!("reading {source}"), || Self::parse(source, text.into_owned()))
+        let table = if bytes.starts_with(array::MAGIC) {
+            Self::from_array(source, &bytes, names)?
+        } else if bytes.starts_with(b"PK\x03\x04") {
+            return Err(format!("{source} is a workbook or archive; save it as CSV or .npy").into());
+        } else if names.is_empty() {
+            let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+            if malformed {
+                note(format!(
+                    "{source} is not UTF-8 text; the bytes that are not are read as \u{fffd}"
+                ));
+            }
+            step(format!("reading {source}"), || Self::parse(source, text.into_owned()))?
+        } else {
+            return Err(
+                format!("{source} is no .npy array, so its header names the columns").into()
+            );
+        };
+        Ok(Self { missing: missing.clone(), ..table })
     }
 
     /// Splits `text` into cells. Messages call it `source`.
     pub fn parse(source: String, text: String) -> Result<Self> {
-        if text.trim().is_empty() {
-            return Err(format!("{source} is empty").into());
-        }
-        let Some(Layout { separator, names, start }) = Layout::find(&text) else {
-            return Err(format!(
-                "{source} has no header: a line such as lat,lon,value must name two or more \
-                 columns above the numbers"
-            )
-            .into());
-        };
-        let (cells, starts, marks) = Default::default();
-        let mut table = Self { source, text, names, cells, starts, marks };
-        table.split_rows(separator, start)?;
-        if table.starts.is_empty() {
-            return Err(format!("{} has a header but no data rows", table.source).into());
-        }
-        table.refuse_totals()?;
-        table.find_marks();
-        Ok(table)
+        let (names, text) = Text::parse(&source, text)?;
+        Ok(Self { source, names, cells: Cells::Text(text), missing: Missing::default() })
     }
 
-    fn split_rows(&mut self, separator: u8, header: usize) -> Result<()> {
-        let width = self.names.len();
-        let named = self.names.iter().rposition(|name| !name.is_empty()).map_or(0, |last| last + 1);
-        let mut reader = layout::reader(&self.text[header..], separator);
-        let mut record = StringRecord::new();
-        let has_quotes = self.text.contains('"');
-        reader.read_record(&mut record)?;
-        while reader.read_record(&mut record)? {
-            let cells = || layout::cells(&record, separator);
-            if cells().all(str::is_empty) {
-                continue;
-            }
-            let start = header + layout::offset(&record);
-            if has_quotes && cells().any(|cell| holds_rows(cell, separator, named)) {
-                let cause = "a quotation mark is not closed, and takes in the rows below";
-                return Err(format!("{}: {cause}", self.place(start)).into());
-            }
-            let (mut count, mut spills) = (0, false);
-            for cell in cells() {
-                if count < width {
-                    self.cells.push_field(cell);
-                } else {
-                    spills |= !cell.is_empty();
-                }
-                count += 1;
-            }
-            if count < named || spills {
-                let place = self.place(start);
-                let hint =
-                    if spills { "; a cell that holds the separator needs quotes" } else { "" };
-                let cause = format!("the header has {named} columns, but this line has {count}");
-                return Err(format!("{place}: {cause}{hint}").into());
-            }
-            (count..width).for_each(|_| self.cells.push_field(""));
-            self.starts.push(start);
+    fn from_array(source: String, bytes: &[u8], names: &[String]) -> Result<Self> {
+        let values =
+            array::read(bytes).map_err(|error| format!("cannot read {source}: {error}"))?;
+        let (width, is_named) = (values.ncols(), !names.is_empty());
+        if is_named && names.len() != width {
+            return Err(format!("{source} has {width} columns, but {} names", names.len()).into());
         }
-        Ok(())
-    }
-
-    /// Sums under a table are valid numbers, so only their label gives them away.
-    fn refuse_totals(&self) -> Result<()> {
-        let last = self.rows() - 1;
-        let is_total = |cell: &&str| {
-            TOTALS.iter().any(|word| cell.trim_end_matches(':').eq_ignore_ascii_case(word))
-        };
-        // A word that the first row has too is a category, not a label.
-        let columns = (0..self.names.len()).filter(|&column| !is_total(&self.cell(0, column)));
-        let Some(label) = columns.map(|column| self.cell(last, column)).find(is_total) else {
-            return Ok(());
-        };
-        let cause = "looks like a summary of the rows above; delete the line, or rename it";
-        Err(format!("{}: {} {cause}", self.line(last), quoted(label)).into())
-    }
-
-    /// A column's own numbers settle its decimal mark; failing that, the other columns' do.
-    fn find_marks(&mut self) {
-        let columns = 0..self.names.len();
-        self.marks = if self.cells.as_slice().contains(',') {
-            let of = |column| self.column(column).fold(Marks::default(), Marks::with);
-            let own: Vec<Marks> = columns.into_par_iter().map(of).collect();
-            let all = own.iter().copied().fold(Marks::default(), Marks::union);
-            own.into_iter().map(|marks| marks.or(all)).collect()
-        } else {
-            vec![Marks::default(); columns.len()]
-        };
+        let name =
+            |column: usize| names.get(column).map_or(column.to_string(), |name| name.trim().into());
+        let (names, cells) = ((0..width).map(name).collect(), Cells::Array { values, is_named });
+        Ok(Self { source, names, cells, missing: Missing::default() })
     }
 
     pub fn source(&self) -> &str {
@@ -144,15 +87,28 @@ impl Table {
         &self.names
     }
 
+    /// Whether the names come from the file or the user, and are not just the columns' places.
+    pub fn is_named(&self) -> bool {
+        !matches!(self.cells, Cells::Array { is_named: false, .. })
+    }
+
     pub fn rows(&self) -> usize {
-        self.starts.len()
+        match &self.cells {
+            Cells::Text(text) => text.rows(),
+            Cells::Array { values, .. } => values.nrows(),
+        }
     }
 
-    pub fn cell(&self, row: usize, column: usize) -> &str {
-        &self.cells[row * self.names.len() + column]
+    pub fn cell(&self, row: usize, column: usize) -> Cow<'_, str> {
+        match &self.cells {
+            Cells::Text(text) => text.cell(row, column).into(),
+            Cells::Array { values, .. } => {
+                format!("{:?}", values[[row, column]]).trim_end_matches(".0").to_owned().into()
+            }
+        }
     }
 
-    pub fn column(&self, column: usize) -> impl Iterator<Item = &str> {
+    pub fn column(&self, column: usize) -> impl Iterator<Item = Cow<'_, str>> {
         (0..self.rows()).map(move |row| self.cell(row, column))
     }
 
@@ -187,57 +143,87 @@ impl Table {
 
     /// The message for a column that is not there.
     pub fn lacks(&self, name: &str) -> String {
-        let mut listed: Vec<String> = self.names.iter().take(12).map(|name| quoted(name)).collect();
-        if listed.len() < self.names.len() {
-            listed.push("…".to_owned());
+        format!("{} has no column {}; it has {}", self.source, quoted(name), listed(&self.names))
+    }
+
+    /// The rows with no declared marker in `columns`. A note counts the others.
+    pub fn complete_rows(&self, columns: &[usize]) -> Result<Vec<usize>> {
+        let is_complete =
+            |&row: &usize| !columns.iter().any(|&column| self.is_missing(row, column));
+        let rows: Vec<usize> = (0..self.rows()).into_par_iter().filter(is_complete).collect();
+        match self.rows() - rows.len() {
+            0 => {}
+            _ if rows.is_empty() => {
+                return Err(format!("every row of {} has a missing value", self.source).into());
+            }
+            skipped => note(format!(
+                "{}: skipped {skipped} of {} rows for a missing value",
+                self.source,
+                self.rows()
+            )),
         }
-        format!("{} has no column {}; it has {}", self.source, quoted(name), listed.join(", "))
+        Ok(rows)
+    }
+
+    fn is_missing(&self, row: usize, column: usize) -> bool {
+        match &self.cells {
+            Cells::Text(text) => self.missing.marks_text(text.cell(row, column)),
+            Cells::Array { values, .. } => self.missing.marks_number(values[[row, column]]),
+        }
     }
 
     /// The numbers in `columns`, row after row. The first bad cell is the error.
-    pub fn numbers(&self, columns: &[usize]) -> Result<Vec<f64>> {
-        let mut values = vec![0.0; self.rows() * columns.len()];
-        let rows = values.par_chunks_mut(columns.len()).enumerate();
-        let fault = rows.find_map_first(|(row, values)| {
+    pub fn numbers(&self, rows: &[usize], columns: &[usize]) -> Result<Vec<f64>> {
+        let mut values = vec![0.0; rows.len() * columns.len()];
+        let lines = values.par_chunks_mut(columns.len()).zip(rows);
+        let fault = lines.find_map_first(|(values, &row)| {
             columns.iter().zip(values).find_map(|(&column, value)| {
-                self.number(row, column).map(|number| *value = number).err()
+                let read = self.number(row, column).map(|number| *value = number);
+                read.is_none().then_some((row, column))
             })
         });
-        fault.map_or(Ok(values), |(row, column)| Err(self.explain(row, column).into()))
-    }
-
-    /// Whether each cell of `column` is empty or a number beyond doubt.
-    pub fn is_numeric(&self, column: usize) -> bool {
-        let passes = |row| self.cell(row, column).is_empty() || self.number(row, column).is_ok();
-        (0..self.rows()).into_par_iter().all(passes)
-    }
-
-    fn number(&self, row: usize, column: usize) -> std::result::Result<f64, (usize, usize)> {
-        let cell = self.cell(row, column);
-        number::parse(cell)
-            .filter(|_| !self.marks[column].leave_in_doubt(cell))
-            .ok_or((row, column))
-    }
-
-    fn explain(&self, row: usize, column: usize) -> String {
-        let cell = self.cell(row, column);
-        let (shown, ungrouped) = (quoted(cell), cell.replace([',', '.', ' ', '\'', '\u{a0}'], ""));
-        let cause = if cell.is_empty() {
-            "the cell is empty; fill it in or delete the row".to_owned()
-        } else if number::is_number(cell) {
-            let fraction = number::respelled(cell);
-            format!(
-                "{shown} could mean {fraction} or {ungrouped}; save the file with decimal points \
-                 and without thousands separators"
-            )
-        } else if ungrouped.parse::<i64>().is_ok() {
-            format!("{shown} is not a plain number; save the file without thousands separators")
-        } else if row == 0 && !self.cells.iter().take(self.names.len()).any(number::is_number) {
-            format!("{shown} is not a number; if this line holds units or more names, delete it")
-        } else {
-            format!("{shown} is not a finite number")
+        let Some((row, column)) = fault else { return Ok(values) };
+        let cause = match &self.cells {
+            Cells::Text(text) => text.explain(row, column),
+            Cells::Array { .. } => not_finite(&self.cell(row, column)),
         };
-        format!("{}, {}: {cause}", self.line(row), self.label(column))
+        Err(self.at(row, column, &cause).into())
+    }
+
+    /// The texts in `column`. Equal numbers, such as 1 and 1.0, all get the first's spelling.
+    pub fn labels(&self, rows: &[usize], column: usize) -> Result<Vec<String>> {
+        let mut spellings = HashMap::new();
+        let label = |&row: &usize| {
+            let cell = self.cell(row, column);
+            if cell.is_empty() {
+                return Err(self.at(row, column, EMPTY).into());
+            }
+            if cell == "NaN" {
+                return Err(self.at(row, column, &not_finite(&cell)).into());
+            }
+            // Longer numbers are identifiers, whose last digits a float would lose.
+            Ok(match self.number(row, column).filter(|value| value.abs() < 1e15) {
+                Some(value) => spellings.entry((value + 0.0).to_bits()).or_insert(cell).to_string(),
+                None => cell.into_owned(),
+            })
+        };
+        rows.iter().map(label).collect()
+    }
+
+    /// Whether each cell of `column` is empty, missing or a number beyond doubt.
+    pub fn is_numeric(&self, column: usize) -> bool {
+        (0..self.rows()).into_par_iter().all(|row| {
+            self.number(row, column).is_some()
+                || self.cell(row, column).is_empty()
+                || self.is_missing(row, column)
+        })
+    }
+
+    fn number(&self, row: usize, column: usize) -> Option<f64> {
+        match &self.cells {
+            Cells::Text(text) => text.number(row, column),
+            Cells::Array { values, .. } => Some(values[[row, column]]).filter(|v| v.is_finite()),
+        }
     }
 
     /// A column as messages name it.
@@ -247,21 +233,23 @@ impl Table {
 
     /// The file and line of a data row, as messages name them.
     pub fn line(&self, row: usize) -> String {
-        self.place(self.starts[row])
+        match &self.cells {
+            Cells::Text(text) => text.line(row),
+            Cells::Array { .. } => format!("{}, row {}", self.source, row + 1),
+        }
     }
 
-    fn place(&self, start: usize) -> String {
-        let rest = self.text[start..].trim_start_matches(['\r', '\n']);
-        let before = &self.text[..self.text.len() - rest.len()];
-        let ends = before.matches(['\r', '\n']).count() - before.matches("\r\n").count();
-        format!("{}, line {}", self.source, ends + 1)
+    /// A message about one cell.
+    pub fn at(&self, row: usize, column: usize, message: &str) -> String {
+        format!("{}, {}: {message}", self.line(row), self.label(column))
     }
 }
 
-/// Whether a later line of `cell` looks like a row of the table, and not like more prose.
-fn holds_rows(cell: &str, separator: u8, width: usize) -> bool {
-    cell.split(['\r', '\n']).skip(1).any(|line| {
-        let parts = || line.split(char::from(separator));
-        parts().count() >= width && parts().any(|part| number::is_number(part.trim()))
-    })
+const EMPTY: &str = "the cell is empty; fill it in, or skip such rows with --missing \"\"";
+
+fn not_finite(cell: &str) -> String {
+    format!(
+        "{} is not a finite number; if it marks a missing value, give it to --missing",
+        quoted(cell)
+    )
 }
