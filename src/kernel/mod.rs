@@ -21,6 +21,7 @@
 
 mod abel_poisson;
 mod bias;
+#[cfg(any(feature = "serde", test))]
 mod build;
 mod combined;
 mod custom;

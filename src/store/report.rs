@@ -36,11 +36,7 @@ pub(super) fn encode(report: &Report) -> schema::Report {
         duality_gap: duality_gap.map(Into::into),
         local_minimum,
         approximate,
-        tuning: tuning.as_ref().map(|&Tuning { ref curve, chosen, exact, guarded }| {
-            let row =
-                |c: &Candidate| (c.kernel.clone(), c.parameter, c.lambda, c.error, c.rejected);
-            schema::Tuning { curve: curve.iter().map(row).collect(), chosen, exact, guarded }
-        }),
+        tuning: tuning.as_ref().map(encode_tuning),
     }
 }
 
@@ -67,15 +63,28 @@ pub(super) fn decode(report: schema::Report) -> Result<Report> {
     })
 }
 
+fn encode_tuning(tuning: &Tuning) -> schema::Tuning {
+    let &Tuning { ref curve, chosen, exact, guarded } = tuning;
+    let candidate =
+        |&Candidate { ref kernel, parameter, lambda, error, rejected }| schema::Candidate {
+            kernel: kernel.clone(),
+            parameter: parameter.map(Into::into),
+            lambda,
+            error: error.into(),
+            rejected,
+        };
+    schema::Tuning { curve: curve.iter().map(candidate).collect(), chosen, exact, guarded }
+}
+
 fn decode_tuning(tuning: schema::Tuning) -> Result<Tuning> {
     let schema::Tuning { curve, chosen, exact, guarded } = tuning;
     count_in("the number of candidates", curve.len(), chosen.saturating_add(1), usize::MAX)?;
-    let candidate = |(kernel, parameter, lambda, error, rejected)| Candidate {
-        kernel,
-        parameter,
-        lambda,
-        error,
-        rejected,
+    let candidate = |stored: schema::Candidate| Candidate {
+        kernel: stored.kernel,
+        parameter: stored.parameter.map(Into::into),
+        lambda: stored.lambda,
+        error: stored.error.into(),
+        rejected: stored.rejected,
     };
     Ok(Tuning { curve: curve.into_iter().map(candidate).collect(), chosen, exact, guarded })
 }

@@ -82,18 +82,26 @@ pub(super) struct Report {
     pub duality_gap: Option<Real>,
     pub local_minimum: bool,
     pub approximate: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub tuning: Option<Tuning>,
 }
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Tuning {
-    /// Each candidate's kernel, parameter, λ, error and rejection.
-    pub curve: Vec<(String, Option<f64>, f64, f64, bool)>,
+    pub curve: Vec<Candidate>,
     pub chosen: usize,
     pub exact: bool,
     pub guarded: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct Candidate {
+    pub kernel: String,
+    pub parameter: Option<Real>,
+    pub lambda: f64,
+    pub error: Real,
+    pub rejected: bool,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]

@@ -103,6 +103,9 @@ fn a_right_checksum_excuses_nothing() {
     assert_refused("named", "no place", |file| file.record()["data"] = Value::Null);
     assert_refused("named", "rows of", |file| file.header["coefficients"]["shape"] = json!([2, 6]));
     assert_refused("named", "not a model", |file| file.header["__metadata__"] = json!({}));
+    assert_refused("tuned", "candidates", |file| {
+        file.record()["report"]["tuning"]["chosen"] = json!(999)
+    });
     assert_refused("needlet", "window", |file| file.record()["kernel"]["window"][0] = json!(0.5));
     assert_refused("harmonic", "harmonics", |file| {
         file.header["harmonics"]["shape"] = json!([1, 8])

@@ -42,5 +42,12 @@ fn names_and_reports_are_read() {
     assert_eq!((report.method, report.lambda, report.sites), (Method::Dense, 1e-3, 6));
     let classifier = Classifier::from_model(open("classifier")).unwrap();
     assert_eq!(classifier.classes(), ["ice", "land", "sea"]);
+    let tuning = open("tuned").report().tuning.clone().unwrap();
+    let chosen = &tuning.curve[tuning.chosen];
+    assert!(
+        chosen.kernel.starts_with("Gaussian")
+            && chosen.parameter.is_some()
+            && chosen.lambda == 1e-2
+    );
     assert!(open("bridge").report().local_minimum && open("nystrom").report().approximate);
 }
