@@ -43,7 +43,7 @@ fn opens(bytes: &[u8]) -> bool {
         Ok(model) => {
             let x = model.centres().sphere().sample(3, &mut rng(5)).unwrap();
             assert!(model.predict_many(&x).iter().flatten().all(|value| value.is_finite()));
-            let _ = (model.harmonics(), model.weight_change());
+            let _ = (model.harmonics(), model.weight_change(), model.deviations(&x));
             Model::from_bytes(&model.to_bytes().unwrap()).unwrap();
         }
         Err(Error::InvalidModel { .. } | Error::NewerFormat { .. }) => {}

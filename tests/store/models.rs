@@ -46,7 +46,6 @@ pub fn kernels() -> Result<Vec<(&'static str, Arc<dyn Kernel>)>> {
         ("gaussian", Arc::new(gaussian.clone())),
         ("polynomial", Arc::new(Polynomial::new(S2, 3, 0.5)?)),
         ("abel-poisson", Arc::new(AbelPoisson::new(S2, 0.6)?)),
-        ("spectral-matern-rough", Arc::new(Spectral::matern(S2, 0.9, 2.0)?)),
         ("heat", Arc::new(Spectral::heat(S2, 0.1)?)),
         ("spectral-matern", Arc::new(Spectral::matern(S2, 2.5, 0.8)?)),
         (
@@ -96,6 +95,7 @@ fn fits() -> Result<Vec<(&'static str, Model)>> {
                 .lambdas(&[1e-2])
                 .fit(&x, &y)?,
         ),
+        ("gradient-flow", GradientFlow::new(kernel, 50.0).fit(&x, &y)?),
         ("lasso", Lasso::new(kernel, 1e-2).fit(&x, &y)?),
         ("no-centres", Lasso::new(kernel, 1e6).intercept(true).fit(&x, &y)?),
         ("bridge", Bridge::new(kernel, 1e-2, 0.5).fit(&x, &y)?),

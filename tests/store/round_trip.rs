@@ -22,6 +22,8 @@ fn assert_survives(name: &str, model: &Model) {
     }
     assert_eq!(format!("{loaded:?}"), format!("{model:?}"), "{name}");
     assert_eq!(loaded.centres(), model.centres(), "{name}");
+    let x = model.centres().sphere().sample(3, &mut rng(3)).unwrap();
+    assert_eq!(loaded.deviations(&x), model.deviations(&x), "{name}");
     assert_eq!(loaded.harmonics(), model.harmonics(), "{name}");
     assert_eq!(loaded.weight_change(), model.weight_change(), "{name}");
     assert!(loaded.to_bytes().unwrap() == bytes, "{name}");

@@ -30,6 +30,9 @@ fn each_file_predicts_what_it_did_when_it_was_saved() {
             Points::normalized(&Array2::from_shape_vec((1, point.len()), point).unwrap()).unwrap();
         let predicted = model.predict_many(&x).unwrap().row(0).to_vec();
         assert_abs_diff_eq!(predicted[..], numbers("predictions")[..], epsilon = 1e-11);
+        let observed =
+            model.deviations(&x).map_or(Vec::new(), |found| found.observed.row(0).to_vec());
+        assert_abs_diff_eq!(observed[..], numbers("deviations")[..], epsilon = 1e-9);
     }
 }
 
