@@ -40,6 +40,7 @@
 //! # Ok::<(), spherical_kernels::Error>(())
 //! ```
 
+mod build;
 mod change;
 #[macro_use]
 mod common;

@@ -89,6 +89,7 @@ impl Spectral {
     /// `(2ν / range² + l (l + d − 2))^(−ν − (d − 1)/2)` for points in ℝᵈ, scaled to `K(1) = 1`.
     ///
     /// For a short range it is like [`Matern`](super::Matern), which is faster and not truncated.
+    /// In high dimension a long range leaves it nearly constant, and the series may end at degree 0.
     ///
     /// # Accuracy
     /// The series ends where the [`truncation_error`](Self::truncation_error) is below `1e-6`, or at

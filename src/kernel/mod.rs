@@ -16,6 +16,9 @@
 //! | [`Combined`] | a sum, product or multiple of any here | |
 //! | [`Custom`] | a closure | |
 //!
+//! Where a peak is narrower than about 0.01, or a deep network has a tiny bias or hundreds of
+//! layers, pairs within 3.6° of equal or opposite take the scalar formula. All others are on vectors.
+//!
 //! `d` is the ambient dimension: points are unit vectors in ℝᵈ. The [crate's page](crate) cites
 //! both papers.
 

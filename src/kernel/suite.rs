@@ -32,6 +32,30 @@ fn plain_three_layer(t: f64) -> f64 {
     kappa * (PI - kappa.acos())
 }
 
+/// The families with parameters, wide and narrow, with their tolerances.
+fn families(sphere: Sphere) -> crate::Result<Vec<(Arc<dyn Zonal>, f64)>> {
+    let matern = |smoothness, range| Matern::new(sphere, smoothness, range);
+    let (cubic, needle) = (Polynomial::new(sphere, 3, 0.5)?, matern(Smoothness::Half, 0.05)?);
+    let heat = Spectral::heat(sphere, 2e-3)?;
+    Ok(vec![
+        (Arc::new(Deep::ntk(sphere, 1)?), 1e-13),
+        (Arc::new(Deep::ntk(sphere, 8)?.with_scales(1.4, 0.05)?), 1e-13),
+        (Arc::new(Deep::nngp(sphere, 3)?.with_scales(1.0, 1e-3)?), 1e-13),
+        (Arc::new(needle.clone()), 1e-13),
+        (Arc::new(matern(Smoothness::ThreeHalves, 1.0)?), 1e-13),
+        (Arc::new(matern(Smoothness::FiveHalves, 0.02)?), 1e-13),
+        (Arc::new(Gaussian::new(sphere, 2.0)?), 1e-13),
+        (Arc::new(Gaussian::new(sphere, 0.04)?), 1e-13),
+        (Arc::new(AbelPoisson::new(sphere, 0.6)?), 1e-13),
+        (Arc::new(needle.scaled(0.3)?.plus(TwoLayer::new(sphere).times(cubic.clone())?)?), 1e-13),
+        (Arc::new(heat.clone().times(cubic.clone())?.plus(cubic.clone())?), 1e-11),
+        (Arc::new(Polynomial::new(sphere, 40, 0.0)?), 1e-11),
+        (Arc::new(cubic), 1e-11),
+        (Arc::new(heat), 1e-11),
+        (Arc::new(Spectral::matern(sphere, 3.5, 1.0)?), 1e-11),
+    ])
+}
+
 fn cases(sphere: Sphere) -> Vec<Case> {
     let mut cases = Vec::new();
     let mut add = |name: &str, kernel: Arc<dyn Zonal>, tolerance: f64| {
@@ -55,6 +79,9 @@ fn cases(sphere: Sphere) -> Vec<Case> {
             Ok(kernel) => add("", Arc::new(kernel), 1e-11),
             Err(_) => assert!(sphere.ambient_dim() > 100),
         }
+    }
+    for (kernel, tolerance) in families(sphere).unwrap() {
+        add("", kernel, tolerance);
     }
     let laplace = |range: f64| Custom::new(sphere, move |angle| (-angle.chord() / range).exp());
     add("wide Laplace", Arc::new(laplace(1.0)), 1e-13);
@@ -170,6 +197,29 @@ fn product_equals_stored_matrix_times_vectors() {
             assert_close(case, &got, &gram_at(case, x, level).dot(&v), 1.0);
         }
     });
+}
+
+#[test]
+fn descriptions_build_the_same_kernel_bit_for_bit() {
+    for_every_case(|case, x, _| {
+        if let Some(description) = case.kernel.describe() {
+            let built = description.build().unwrap();
+            assert_eq!(built.gram(x), case.kernel.gram(x), "{}", case.name);
+            assert_eq!(built.describe(), Some(description));
+        }
+    });
+}
+
+#[test]
+fn facts_bound_the_degree_and_rank_of_combinations() -> crate::Result<()> {
+    let power = |degree| Polynomial::new(Sphere::S2, degree, 0.0);
+    let facts = |kernel: Combined| (kernel.facts().degree, kernel.facts().rank);
+    assert_eq!(facts(power(1)?.plus(power(4)?)?), (Some(4), Some(18)));
+    assert_eq!(facts(power(3)?.times(power(2)?)?.scaled(2.0)?), (Some(5), Some(36)));
+    assert_eq!(facts(power(1)?.plus(TwoLayer::new(Sphere::S2))?), (None, None));
+    assert!(power(1)?.times(TwoLayer::new(Sphere::S2))?.facts().definite);
+    assert!(!power(1)?.plus(Custom::from_cosine(Sphere::S2, f64::sin))?.facts().definite);
+    Ok(())
 }
 
 #[test]

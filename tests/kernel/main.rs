@@ -4,5 +4,6 @@
 mod common;
 
 mod blocks;
+mod families;
 mod refusals;
 mod values;

@@ -1,7 +1,8 @@
-//! The Taylor series and spectra of the ReLU kernels.
+//! The Taylor series and spectra of the built-in kernels.
 
 #[path = "../common/mod.rs"]
 mod common;
+mod families;
 mod identities;
 mod tables;
 

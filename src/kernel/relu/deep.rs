@@ -47,8 +47,9 @@ impl Dense {
 /// layer then gives `Σ′ = w² Σ(1) κ(cos θ) / 2 + b²` and `Θ′ = Σ′ + w² Θ (π − θ) / (2π)`.
 ///
 /// # Accuracy
-/// Values match neural-tangents to `1e-10 K(1)` away from `t = ±1`, where that library loses half
-/// its digits. Both expansions are within a relative `1e-12` in tables up to depth 10. They take
+/// Values match neural-tangents to `1e-10 K(1)` unless a layer's cosine is near `±1`, where that
+/// library loses half its digits: on the diagonal, or deep in a network that its biases dominate.
+/// Both expansions are within a relative `1e-12` in tables up to depth 10. They take
 /// time proportional to the depth and the square of their length, and stop at `20,000 / √depth`.
 ///
 /// ```
