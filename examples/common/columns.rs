@@ -1,5 +1,7 @@
 //! Decides which columns give the position and which the target.
 
+use std::collections::HashMap;
+
 use clap::Args;
 use spherical_kernels::ndarray::Array2;
 use spherical_kernels::prelude::*;
@@ -9,6 +11,9 @@ use super::table::names::{Axis, LATITUDE, LONGITUDE};
 use super::table::number::is_number;
 use super::table::{Table, missing};
 use super::terminal::{note, quoted};
+
+/// More classes than this must have two rows each on average.
+const MANY_CLASSES: usize = 100;
 
 /// How positions are given. Other files are matched to it by name, never by order.
 #[derive(Clone)]
@@ -78,7 +83,7 @@ impl Data {
             points: position.points(table, &rows, &columns)?,
             target_name: table.names()[target].clone(),
             targets: if roles.classify {
-                Targets::Labels(table.labels(&rows, target)?)
+                Targets::Labels(read_labels(table, &rows, target)?)
             } else {
                 Targets::Numbers(read_targets(table, &rows, target)?)
             },
@@ -153,6 +158,41 @@ fn read_targets(table: &Table, rows: &[usize], column: usize) -> Result<Vec<f64>
         note(table.at(rows[at], column, &doubt));
     }
     Ok(values)
+}
+
+fn read_labels(table: &Table, rows: &[usize], column: usize) -> Result<Vec<String>> {
+    let labels = table.labels(rows, column)?;
+    let (mut spellings, mut doubt) = (HashMap::new(), None);
+    for (&row, label) in rows.iter().zip(&labels) {
+        let first = *spellings.entry(label.to_lowercase()).or_insert(label);
+        if first != label {
+            doubt.get_or_insert_with(|| {
+                (row, format!("{} is another class than {}", quoted(label), quoted(first)))
+            });
+        } else if missing::USUAL_WORDS.iter().any(|word| word.eq_ignore_ascii_case(label)) {
+            doubt.get_or_insert_with(|| {
+                (
+                    row,
+                    format!(
+                        "{} is taken as a class; if it marks a gap, give it to --missing",
+                        quoted(label)
+                    ),
+                )
+            });
+        }
+    }
+    if spellings.len() > MANY_CLASSES.max(rows.len() / 2) {
+        let (label, count) = (table.label(column), spellings.len());
+        return Err(format!(
+            "{label} has {count} values in {} rows, too many for --classify",
+            rows.len()
+        )
+        .into());
+    }
+    if let Some((row, doubt)) = doubt {
+        note(table.at(row, column, &doubt));
+    }
+    Ok(labels)
 }
 
 fn read_weights(table: &Table, rows: &[usize], column: usize) -> Result<Vec<f64>> {

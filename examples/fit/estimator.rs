@@ -76,7 +76,7 @@ fn tuned(options: &Options, data: &Data) -> Result<Tuned> {
 
 /// Where a kernel's range is sought: around the points' distance from their mean.
 fn ranges(points: &Points) -> RangeInclusive<f64> {
-    let spread = points.view().var_axis(Axis(0), 0.0).sum().sqrt().max(1e-9);
+    let spread = points.view().var_axis(Axis(0), 0.0).sum().sqrt().max(2e-4);
     0.01 * spread..=10.0 * spread
 }
 

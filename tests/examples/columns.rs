@@ -30,6 +30,20 @@ fn labels_are_any_text_and_stay_text_in_a_spreadsheet() {
 }
 
 #[test]
+fn doubtful_labels_are_noted_or_refused() {
+    let with =
+        |rows: &[u8]| Folder::new().with("t.csv", [b"lat,lon,kind\n1,2,ice\n", rows].concat());
+    for (row, doubt) in [("3,4,Ice", "another class than \"ice\""), ("3,4,NA", "--missing")] {
+        let folder = with(row.as_bytes());
+        let notes = folder.command("fit t.csv --classify").output().unwrap().stderr;
+        assert!(String::from_utf8(notes).unwrap().contains(doubt), "{row}");
+    }
+    with(b"3,4,caf\xe9").refuses("fit t.csv --classify", "save the file as UTF-8");
+    let heights = String::from_iter((0..200).map(|row| format!("3,{row},{row}.5\n")));
+    with(heights.as_bytes()).refuses("fit t.csv --classify", "too many for --classify");
+}
+
+#[test]
 fn weights_average_a_repeated_site_and_are_no_coordinate() {
     let table = "a,b,y,w\n1,0,1,3\n1,0,5,1\n0,1,7,1\n0,1,100,0\n";
     let folder = Folder::new().with("w.csv", table).with("bad.csv", table.replace(",3", ",-3"));

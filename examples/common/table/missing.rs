@@ -8,6 +8,9 @@ use super::number;
 pub const USUAL: [f64; 9] =
     [-99.9, -99.99, -999.0, -999.9, -9999.0, -99999.0, 9999.0, 99999.0, 1e20];
 
+/// Words that often do.
+pub const USUAL_WORDS: [&str; 6] = ["NA", "N/A", "#N/A", "NaN", "null", "?"];
+
 /// The markers that the user declares.
 #[derive(Args, Clone, Default)]
 pub struct Missing {

@@ -201,6 +201,10 @@ impl Table {
             if cell == "NaN" {
                 return Err(self.at(row, column, &not_finite(&cell)).into());
             }
+            if cell.contains(char::REPLACEMENT_CHARACTER) {
+                let cause = "the label has an unreadable letter; save the file as UTF-8";
+                return Err(self.at(row, column, cause).into());
+            }
             // Longer numbers are identifiers, whose last digits a float would lose.
             Ok(match self.number(row, column).filter(|value| value.abs() < 1e15) {
                 Some(value) => spellings.entry((value + 0.0).to_bits()).or_insert(cell).to_string(),
