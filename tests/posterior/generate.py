@@ -5,8 +5,8 @@ import csv
 from pathlib import Path
 
 import numpy as np
-from sklearn.kernel_ridge import KernelRidge  # type: ignore[import-untyped]
-from sklearn.linear_model import Ridge  # type: ignore[import-untyped]
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Ridge
 
 ROWS, TRAIN, LAMBDA = 60, 48, 1e-4
 
