@@ -24,7 +24,6 @@
 
 mod abel_poisson;
 mod bias;
-#[cfg(any(feature = "serde", test))]
 mod build;
 mod combined;
 mod custom;
