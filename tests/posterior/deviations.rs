@@ -90,7 +90,6 @@ fn estimates_cover_new_rows_and_are_close_to_exact() {
     assert!(exact.exact);
     let observed = one.observed.select(Axis(0), &polar) / &exact.observed;
     let latent = one.latent.select(Axis(0), &polar) / &exact.latent;
-    println!("{} {}", observed.t(), (&latent / &observed).t());
     // The two scales come from different samples, each within about 2%.
     assert_close(&observed, &vec![1.0; polar.len()], 0.06);
     assert_close(&(latent / observed), &vec![1.0; polar.len()], 0.1);
