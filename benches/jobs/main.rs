@@ -15,6 +15,7 @@ mod quadrature;
 mod reference;
 mod sampling;
 mod scattered;
+mod tuning;
 
 use std::process::ExitCode;
 
@@ -92,6 +93,12 @@ const JOBS: &[Job] = &[
         about: "Harmonic synthesis at scattered points and its adjoint, each with its plan",
         sizes: &[("n", Count(10_000)), ("degree", Count(31))],
         run: scattered::transform,
+    },
+    Job {
+        name: "loocv",
+        about: "A ridge fit, with the best of 50 penalties by leave-one-out",
+        sizes: &[("n", Count(4000)), ("d", Count(3))],
+        run: tuning::loocv,
     },
     Job {
         name: "lasso",

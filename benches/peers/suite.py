@@ -42,6 +42,7 @@ SUITE = [
         for n, degree, target in ((10_000, 31, 3), (100_000, 127, 3), (1_000_000, 255, 4))
         for s in (0, 1e-6)
     ),
+    *(Row("loocv", {"n": 4000, "d": d}, goal, ("scipy-eigh",)) for d, goal in ((3, 10), (15, 2))),
     *(Row("lasso", {"n": 2000, "order": 8, "ratio": r}, 5, LASSO) for r in (0.1, 0.01, 0.001)),
     *(Row("sample", {"n": 1_000_000, "d": d}, 2, ("numpy-threads", "scipy-vmf")) for d in (3, 100)),
     Row("harmonics", {"n": 10_000, "degree": 63}, 1, ("sphericart",)),

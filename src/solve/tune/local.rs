@@ -15,7 +15,7 @@ use crate::sphere::Points;
 const PATCHES: usize = 1024;
 
 /// The neighbours of each validated site, and those up to sign, for kernels that tie antipodes.
-const NEIGHBOURS: [usize; 2] = [48, 8];
+const NEIGHBOURS: [usize; 2] = [32, 6];
 
 /// The most neighbours in a patch.
 const MOST: usize = 256;
@@ -68,11 +68,12 @@ impl Patches {
     }
 
     /// The error at each λ, or NaN, and the fit's degrees of freedom. The intercept is taken to be
-    /// the targets' mean.
-    pub fn errors(&self, loss: &Loss<'_>, lambdas: &[f64]) -> Result<Vec<(f64, f64)>> {
-        let mut sums = vec![Vec::new(); self.patches.len()];
+    /// the targets' mean. Up to `most` of the patches are used.
+    pub fn errors(&self, loss: &Loss<'_>, lambdas: &[f64], most: usize) -> Result<Vec<(f64, f64)>> {
+        let patches = || self.patches.iter().step_by(self.patches.len().div_ceil(most));
+        let mut sums = vec![Vec::new(); patches().len()];
         let nanoseconds = 5e4 * (sums.len() * lambdas.len()) as f64;
-        let tasks = self.patches.iter().zip(&mut sums);
+        let tasks = patches().zip(&mut sums);
         parallel::try_for_each(tasks, nanoseconds, Vec::new, |factor, (patch, sums)| {
             let (matrix, n) = (loss.matrix(&patch.sites)?, patch.sites.len());
             let entry = |(k, i): (usize, usize)| loss.sides[[k, patch.sites[i]]];
@@ -86,7 +87,7 @@ impl Patches {
             }
             Ok(())
         })?;
-        let validated = || self.patches.iter().flat_map(|p| p.sites.iter().rev().take(p.validated));
+        let validated = || patches().flat_map(|p| p.sites.iter().rev().take(p.validated));
         let weight = validated().map(|&site| loss.problem.weights[site]).sum();
         let share = validated().count() as f64 / loss.roots.len() as f64;
         let total = |l: usize| {

@@ -15,6 +15,9 @@ const BASIS: Purpose = Purpose { what: "the basis for tuning", remedy: "tune on 
 const PROBES: usize = 8;
 const STEPS: usize = 48;
 
+/// The most sites for which Lanczos stores the matrix.
+const STORED: usize = 8192;
+
 /// The relative residual of the probes below which Lanczos has resolved a shift.
 const RESOLVED: f64 = 0.05;
 
@@ -77,6 +80,8 @@ impl Spectrum {
         let most = STEPS * block.nrows();
         let mut basis = Array2::from_shape_vec((most, n), BASIS.zeros(most, n)?).expect("it fits");
         let mut projected = Array2::zeros((most, most));
+        let room = n <= STORED && BASIS.check(n, n, loss.problem.budget).is_ok();
+        let stored = room.then(|| loss.matrix(&Vec::from_iter(0..n))).transpose()?;
         let (mut first, mut end) = (0, 0);
         for step in 0..STEPS {
             loss.problem.progress.count(Stage::Tuning, step, STEPS)?;
@@ -89,10 +94,14 @@ impl Spectrum {
             }
             (first, end) = (end, end + fresh.nrows());
             basis.slice_mut(s![first..end, ..]).assign(&fresh);
-            let scaled =
-                Array2::from_shape_fn((n, end - first), |(i, k)| fresh[[k, i]] * loss.roots[i]);
-            let image = gram::product(gram.kernel, &gram.sites, &gram.sites, scaled.view())?;
-            block = Array2::from_shape_fn(fresh.dim(), |(k, i)| image[[i, k]] * loss.roots[i]);
+            block = if let Some(matrix) = &stored {
+                multiply(fresh.view(), matrix.view())
+            } else {
+                let scaled =
+                    Array2::from_shape_fn((n, end - first), |(i, k)| fresh[[k, i]] * loss.roots[i]);
+                let image = gram::product(gram.kernel, &gram.sites, &gram.sites, scaled.view())?;
+                Array2::from_shape_fn(fresh.dim(), |(k, i)| image[[i, k]] * loss.roots[i])
+            };
             let known = basis.slice(s![..end, ..]);
             let parts = multiply(block.view(), known.t());
             projected.slice_mut(s![..end, first..end]).assign(&parts.t());
