@@ -45,7 +45,7 @@ impl Family {
     /// The default list, with ranges in proportion to the spread of the points.
     fn defaults(points: &Points) -> Vec<Self> {
         let sphere = points.sphere();
-        let spread = points.view().var_axis(Axis(0), 0.0).sum().sqrt().max(1e-6);
+        let spread = points.view().var_axis(Axis(0), 0.0).sum().sqrt().max(1e-4);
         let matern = |smoothness, low: f64, high: f64| {
             let make = move |range| Matern::new(sphere, smoothness, range);
             Self::over(make, low * spread..=high * spread)
