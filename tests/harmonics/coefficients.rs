@@ -22,7 +22,8 @@ pub fn distance(a: &[f64], b: &[f64]) -> f64 {
 
 #[test]
 fn complex_coefficients_mean_what_they_do_in_ducc0() {
-    for rows in reference("harmonics").chunk_by(|a, b| a.get::<usize>("degree") == b.get("degree"))
+    for rows in
+        reference("harmonics").chunk_by(|a, b| a.get::<usize>("degree") == b.get::<usize>("degree"))
     {
         let degree: usize = rows[0].get("degree");
         let entry = |k: usize| {
