@@ -52,7 +52,7 @@ fn bad_points_and_requests() -> Result<()> {
     let none = points(3, 0)?;
     for kernel in [Arc::new(network) as Arc<dyn Kernel>, Arc::new(mixed.clone())] {
         assert_eq!((kernel.gram(&none)?.dim(), kernel.cross(&x, &none)?.dim()), ((0, 0), (4, 0)));
-        assert_eq!(kernel.apply(&x, &none, &rough(0, 1))?, Array2::zeros((4, 1)));
+        assert_eq!(kernel.apply(&x, &none, &rough(0, 1))?, Array2::<f64>::zeros((4, 1)));
         assert_eq!(kernel.apply(&none, &x, &rough(4, 1))?.dim(), (0, 1));
     }
     for kernel in [Arc::new(mixed.limit()) as Arc<dyn Kernel>, Arc::new(mixed)] {
