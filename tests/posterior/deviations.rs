@@ -103,6 +103,16 @@ fn repeats_show_their_noise_without_a_ridge() {
 }
 
 #[test]
+fn many_repeats_give_the_noise_and_the_error_of_their_mean() {
+    let rows: Vec<usize> = (0..100).map(|row| row / 2).collect();
+    let x = Points::fibonacci(50).unwrap().select(&rows).unwrap();
+    let y: Vec<f64> = (0..100).map(|row| x.view()[[row, 2]] + [1.0, -1.0][row % 2]).collect();
+    let model = MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&x, &y).unwrap();
+    // Each pair has the sample variance 2, and its mean has half of that.
+    assert_close(&model.deviations(&x).unwrap().observed, &[3.0_f64.sqrt(); 100], 1e-9);
+}
+
+#[test]
 fn other_fits_and_spheres_are_refused() {
     let ((x, y), kernel) = (data(10, 0.1, 6), ThreeLayer::new(Sphere::S2));
     let ridge = Ridge::new(kernel, 1e-3).intercept(true);

@@ -96,3 +96,25 @@ fn a_saved_model_keeps_its_curve() {
     let model = Ridge::auto().fit(&x, &y).unwrap();
     assert_eq!(Model::from_bytes(&model.to_bytes().unwrap()).unwrap().report(), model.report());
 }
+
+/// `count` sites in a cap of this radius, with a trend across it.
+fn regional(count: usize, radius: f64, seed: u64) -> (Points, Vec<f64>) {
+    let cap = Cap::new(&[0.0, 0.0, 1.0], radius).unwrap();
+    let x = cap.points(count, &mut crate::common::rng(seed)).unwrap();
+    let y = x.view().column(0).iter().map(|east| 27.0 + 4.0 * east / radius).collect();
+    (x, y)
+}
+
+#[test]
+fn the_guard_lets_a_regional_trend_go_on() {
+    let (x, y) = regional(300, 0.1, 1);
+    let model = Ridge::tuned(ThreeLayer::new(Sphere::S2)).fit(&x, &y).unwrap();
+    assert!(!tuning(&model).guarded);
+}
+
+#[test]
+fn the_default_kernels_suit_a_small_plot() {
+    let (x, y) = regional(60, 1e-5, 2);
+    let fitted = Ridge::auto().fit(&x, &y).unwrap().predict(&x).unwrap();
+    assert!(fitted.iter().zip(&y).all(|(fitted, y)| (fitted - y).abs() < 0.4));
+}

@@ -103,12 +103,21 @@ impl Model {
         let (Posterior { variances, amplitudes, shift }, exact) = process.posterior(points)?;
 
         let (spare, repeats) = ((sites - levels) as f64, (rows.round() - sites as f64).max(0.0));
-        let noises = (&amplitudes * shift * spare + &evidence.scatter) / (spare + repeats);
+        let mut noises = (&amplitudes * shift * spare + &evidence.scatter) / (spare + repeats);
+        // Plentiful repeats show the noise directly. What the ridge leaves out of it is in each
+        // site's mean, and so in the fit.
+        let mut unsmoothed = Array1::<f64>::zeros(noises.len());
+        if repeats >= (spare / 4.0).max(10.0) {
+            noises.zip_mut_with(&evidence.scatter, |noise, sum| *noise = noise.max(sum / repeats));
+            unsmoothed =
+                (&noises - &amplitudes * shift).mapv(|rest| rest.max(0.0) * sites as f64 / rows);
+        }
         let table = |noise: f64| {
             let mut values = DEVIATIONS.reserve(points.len(), noises.len())?;
             for variance in &variances {
                 values.extend((0..noises.len()).map(|k| {
-                    evidence.scales[k] * (amplitudes[k] * variance + noise * noises[k]).sqrt()
+                    evidence.scales[k]
+                        * (amplitudes[k] * variance + unsmoothed[k] + noise * noises[k]).sqrt()
                 }));
             }
             if !values.iter().all(|value| value.is_finite()) {

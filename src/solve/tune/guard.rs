@@ -1,6 +1,6 @@
 //! The check that a fit stays near its targets where there are no sites.
 
-use ndarray::{Array2, ArrayView1};
+use ndarray::{Array2, ArrayView1, Axis};
 
 use crate::error::Result;
 use crate::linalg::scattered;
@@ -14,8 +14,17 @@ const MARGIN: f64 = 0.2;
 /// The same for indicators, which good fits overshoot, and beyond S², where sites are sparse.
 const WIDE_MARGIN: f64 = 1.0;
 
+/// Sites within about a hemisphere are regional, and a trend may go on beyond them.
+const REGIONAL: f64 = 1.7;
+
+/// The margin that each further radius of a region adds, and the most that they add.
+const TREND: f64 = 2.0;
+const MOST_TREND: f64 = 4.0;
+
 pub(super) struct Guard {
     probes: Points,
+    /// For each probe, how many times wider the bands are there.
+    leeway: Vec<f64>,
     /// For each output, the middle of what is allowed and half its width.
     bands: Vec<(f64, f64)>,
 }
@@ -35,18 +44,30 @@ impl Guard {
             (middle, half.max(f64::MIN_POSITIVE))
         };
         let bands = rows.targets.columns().into_iter().map(band).collect();
-        Ok(Self { probes: probes(&rows.points)?, bands })
+        let probes = probes(&rows.points)?;
+        Ok(Self { leeway: leeway(&rows.points, &probes), probes, bands })
     }
 
     /// How far the model strays, in units of what is allowed.
     pub fn excess(&self, model: &Model) -> Result<f64> {
         let values = model.predict_many(&self.probes)?;
-        let strays = values.indexed_iter().map(|((_, output), value)| {
+        let strays = values.indexed_iter().map(|((probe, output), value)| {
             let (middle, half) = self.bands[output];
-            (value - middle).abs() / half
+            (value - middle).abs() / half / self.leeway[probe]
         });
         Ok(strays.fold(0.0, f64::max))
     }
+}
+
+/// 1 among the sites, and more outside the cap that holds regional ones.
+fn leeway(sites: &Points, probes: &Points) -> Vec<f64> {
+    let sum = sites.view().sum_axis(Axis(0));
+    let centre = &sum / sum.dot(&sum).sqrt().max(f64::MIN_POSITIVE);
+    let angles = |points: &Points| points.view().dot(&centre).mapv(|t| t.clamp(-1.0, 1.0).acos());
+    let radius = angles(sites).fold(f64::MIN_POSITIVE, |most, angle| angle.max(most));
+    let most = if radius < REGIONAL && centre.dot(&centre) > 0.5 { MOST_TREND } else { 0.0 };
+    let margin = |angle: &f64| (TREND * (angle / radius - 1.0)).clamp(0.0, most);
+    angles(probes).iter().map(|angle| 1.0 + 2.0 * margin(angle)).collect()
 }
 
 /// Even points on S¹ and S². Higher spheres are nearly all far from any data, so there the probes

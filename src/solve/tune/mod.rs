@@ -31,7 +31,8 @@ pub use validation::Validation;
 ///
 /// Validation can't see holes between the sites, so a guard rejects fits that leave the targets'
 /// range by more than a fifth of its width anywhere on S¹ or S². For indicators, and on higher
-/// spheres, where it looks between pairs of sites, the margin is the whole width.
+/// spheres, where it looks between pairs of sites, the margin is the whole width. If the sites
+/// lie within a hemisphere, the margin grows with the distance beyond them, by up to some five widths.
 ///
 /// # Accuracy
 /// A ridge's leave-one-out errors are exact up to 1,500 sites, and for a kernel of rank up to 1,500
