@@ -5,12 +5,10 @@ use spherical_kernels::prelude::*;
 
 use crate::Result;
 use crate::case::Case;
-use crate::data::{normal, target};
 
 pub fn lasso(case: &mut Case) -> Result<()> {
-    let x = case.points()?;
-    let (n, m) = (x.len(), x.len() as f64);
-    let y = case.inputs.values("y", n, |rng| target(x.view()) + 0.1 * normal(rng, n))?;
+    let (x, y) = case.noisy_train(0.1)?;
+    let m = x.len() as f64;
     let kernel = Needlet::new(Sphere::S2, case.count("order"))?;
     let steepest = |values: &Array1<f64>| {
         let sums = kernel.apply(&x, &x, values).expect("the lengths agree");
