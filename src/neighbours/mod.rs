@@ -1,5 +1,6 @@
 //! Which points lie near which, in a dimension known at run time.
 
+mod cut;
 mod dimension;
 mod nearest;
 mod probes;

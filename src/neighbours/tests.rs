@@ -66,6 +66,39 @@ fn the_search_agrees_with_brute_force() {
 }
 
 #[test]
+fn balls_hold_their_cells_and_little_else() {
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let mut speck = |radius| Cap::new(&[0.6, 0.0, 0.8], radius)?.points(9000, &mut rng);
+    let layouts = [
+        (sample(3, 20_001), 0.06),
+        (Points::lat_lon_grid(100, 200).unwrap(), 0.06),
+        (speck(1e-9).unwrap().concat(&sample(3, 5)).unwrap(), 1e-10),
+        (speck(1e-15).unwrap(), 1e-15),
+        (sample(3, 7).select(&[0, 1, 2, 3, 4, 5, 6].repeat(999)).unwrap(), 1e-15),
+        (sample(2, 9000), 0.007),
+        (sample(3, 1), 1e-15),
+        (sheet(100), 2.0),
+    ];
+    for (points, usual) in layouts {
+        let (tree, n) = (Tree::new(&points).unwrap(), points.len());
+        assert_eq!(tree.points(), &points.select(tree.order()).unwrap());
+        let mut radii = Vec::new();
+        for height in (tree::LEAF..=tree.height()).rev() {
+            radii.clear();
+            for index in 0..n.div_ceil(1 << height) {
+                let (centre, radius) = tree.ball(height, index);
+                let mut rows = tree.cell(height, index).map(|place| tree.points().row(place));
+                assert!(rows.all(|x| tree::square(x, centre).sqrt() <= radius));
+                assert!((centre.iter().map(|c| c * c).sum::<f64>() - 1.0).abs() < 1e-14);
+                radii.push(radius);
+            }
+        }
+        radii.sort_by(f64::total_cmp);
+        assert!(radii[radii.len() / 2] <= usual * 1.5, "{n}: {}", radii[radii.len() / 2]);
+    }
+}
+
+#[test]
 fn each_point_of_the_spread_is_the_farthest_from_those_before() {
     for points in
         [sample(3, 700), sample(12, 100), sample(3, 9).select(&[0, 1, 2, 1, 0].repeat(9)).unwrap()]

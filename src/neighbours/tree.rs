@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::cut::{Cutter, Run};
 use crate::error::Result;
 use crate::linalg::scattered;
 use crate::memory::Purpose;
@@ -9,10 +10,10 @@ use crate::parallel;
 use crate::sphere::Points;
 
 /// The smallest cells hold `2^LEAF` points.
-pub(super) const LEAF: usize = 4;
+pub(crate) const LEAF: usize = 4;
 
-/// The points of a cell that choose its centre and its cut.
-const SAMPLE: usize = 24;
+/// The numbers that stay in one thread's cache.
+const CACHE: usize = 1 << 15;
 
 const PURPOSE: Purpose = Purpose { what: "the tree of neighbours", remedy: "use fewer points" };
 
@@ -29,30 +30,41 @@ pub(crate) struct Tree {
 impl Tree {
     pub fn new(points: &Points) -> Result<Self> {
         let (n, dim) = (points.len(), points.sphere().ambient_dim());
-        let mut keyed: Vec<(f64, usize)> = (0..n).map(|row| (0.0, row)).collect();
         let top = (n.next_power_of_two().ilog2() as usize).max(LEAF);
-        let mut balls = Vec::new();
-        for height in (LEAF..=top).rev() {
-            let size = 1 << height;
-            let mut level = PURPOSE.zeros(n.div_ceil(size), dim + 1)?;
-            let together = (256 / size).max(1);
-            let tasks =
-                keyed.chunks_mut(together * size).zip(level.chunks_mut(together * (dim + 1)));
-            let nanoseconds = n as f64 * (15.0 + dim as f64);
-            let scratch = || vec![0.0; 2 * dim];
-            parallel::for_each(tasks, nanoseconds, scratch, |axes, (cells, balls)| {
-                for (cell, ball) in cells.chunks_mut(size).zip(balls.chunks_mut(dim + 1)) {
-                    measure(points, cell, ball, axes);
-                    if height > LEAF && cell.len() > size / 2 {
-                        cell.select_nth_unstable_by(size / 2, |a, b| a.0.total_cmp(&b.0));
-                    }
-                }
-            });
-            balls.push(level);
-        }
-        balls.reverse();
-        let order: Vec<usize> = keyed.iter().map(|pair| pair.1).collect();
-        Ok(Self { points: points.select(&order)?, order, balls })
+        let level = |height: usize| PURPOSE.zeros(n.div_ceil(1 << height), dim + 1);
+        let mut balls = (LEAF..=top).map(level).collect::<Result<Vec<_>>>()?;
+        let mut order: Vec<usize> = (0..n).collect();
+        let points = Points::filled(points.sphere(), n, |values| {
+            values.copy_from_slice(points.as_slice());
+            // A cell that fits the cache is cut down to its leaves at once.
+            let cached = ((CACHE / (dim + 2)).max(1).ilog2() as usize).min(top - 1).max(LEAF);
+            for height in (cached..=top).rev() {
+                let (size, lowest) = (1 << height, if height == cached { LEAF } else { height });
+                let mut levels: Vec<_> = (lowest..=height)
+                    .zip(&mut balls[lowest - LEAF..])
+                    .map(|(own, balls)| (own, balls.chunks_mut((dim + 1) << (height - own))))
+                    .collect();
+                let nanoseconds = (n * levels.len() * (2 + dim)) as f64;
+                let runs = values.chunks_mut(size * dim).zip(order.chunks_mut(size));
+                let tasks = runs.map(|(values, rows)| {
+                    let levels = levels.iter_mut().rev();
+                    let balls = levels.filter_map(|(own, balls)| Some((*own, balls.next()?)));
+                    (Run { values, rows }, balls.collect::<Vec<_>>())
+                });
+                parallel::for_each(
+                    tasks,
+                    nanoseconds,
+                    Cutter::default,
+                    |cutter, (mut run, balls)| {
+                        for (height, balls) in balls {
+                            cutter.level(&mut run, 1 << height, height > LEAF, balls);
+                        }
+                    },
+                );
+            }
+            Ok(())
+        })?;
+        Ok(Self { order, points, balls })
     }
 
     /// The row of the given points that stands at each place.
@@ -98,45 +110,8 @@ pub(crate) fn folded(points: &Points) -> Result<Points> {
     })
 }
 
-/// Writes a cell's ball, and keys its points by their position along its principal axis.
-fn measure(points: &Points, cell: &mut [(f64, usize)], ball: &mut [f64], axes: &mut [f64]) {
-    let dim = ball.len() - 1;
-    let (centre, radius) = ball.split_at_mut(dim);
-    let (mut axis, mut next) = axes.split_at_mut(dim);
-    let sample = cell.iter().step_by(cell.len().div_ceil(SAMPLE)).map(|pair| points.row(pair.1));
-    let share = 1.0 / sample.len() as f64;
-    sample.clone().for_each(|x| add(centre, share, x));
-
-    // Two steps of the power method, from the farthest point.
-    let first = points.row(cell[0].1);
-    let distances = sample.clone().map(|x| (square(x, centre), x));
-    axis.copy_from_slice(distances.max_by(|a, b| a.0.total_cmp(&b.0)).map_or(first, |far| far.1));
-    add(axis, -1.0, centre);
-    for _ in 0..2 {
-        next.fill(0.0);
-        let level = sum_over(centre, axis, |c, u| c * u);
-        for x in sample.clone() {
-            let along = sum_over(x, axis, |x, u| x * u) - level;
-            next.iter_mut().zip(x).zip(&*centre).for_each(|((u, x), c)| *u += along * (x - c));
-        }
-        std::mem::swap(&mut axis, &mut next);
-    }
-
-    match sum_over(centre, centre, |c, _| c * c).sqrt() {
-        length if length > 1e-3 => centre.iter_mut().for_each(|c| *c /= length),
-        _ => centre.copy_from_slice(first),
-    }
-    let mut farthest = 0.0_f64;
-    for (key, row) in cell {
-        let x = points.row(*row);
-        *key = sum_over(x, axis, |x, u| x * u);
-        farthest = farthest.max(square(x, centre));
-    }
-    radius[0] = farthest.sqrt();
-}
-
 #[inline(always)]
-fn add(sum: &mut [f64], weight: f64, x: &[f64]) {
+pub(super) fn add(sum: &mut [f64], weight: f64, x: &[f64]) {
     sum.iter_mut().zip(x).for_each(|(sum, x)| *sum += weight * x);
 }
 
@@ -147,7 +122,7 @@ pub(super) fn square(x: &[f64], z: &[f64]) -> f64 {
 
 /// `Σ term(xₖ, zₖ)`, with no overhead for three coordinates and in lanes for hundreds.
 #[inline(always)]
-fn sum_over(x: &[f64], z: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+pub(super) fn sum_over(x: &[f64], z: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
     let ((x_parts, x_rest), (z_parts, z_rest)) = (x.as_chunks::<8>(), z.as_chunks::<8>());
     let rest = x_rest.iter().zip(z_rest).map(|(&x, &z)| term(x, z)).sum();
     if x_parts.is_empty() {
