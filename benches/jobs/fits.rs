@@ -1,12 +1,17 @@
 //! Fitting a model and predicting with it.
 
 use ndarray::{Array1, aview1};
+use rand::RngExt;
 use spherical_kernels::harmonics::ScatteredTransform;
 use spherical_kernels::prelude::*;
 
 use crate::Result;
 use crate::case::{Case, Figures};
 use crate::data::uniform;
+use crate::reference::sum;
+
+/// From this many points, a fit is also checked on some of its rows.
+const LARGE: usize = 100_000;
 
 fn test_rmse(got: &Array1<f64>, want: &Array1<f64>) -> Figures {
     let miss = got - want;
@@ -17,14 +22,48 @@ pub fn ridge(case: &mut Case) -> Result<()> {
     let (x, y) = case.train()?;
     let (z, want) = case.test(case.count("n"))?;
     let (kernel, lambda) = (ThreeLayer::new(case.sphere()?), case.real("lam"));
-    let check = |got: &Array1<f64>| test_rmse(got, &want);
-    if lambda == 0.0 {
-        let estimator = MinNorm::new(kernel);
-        case.time(None, || estimator.fit(&x, &y)?.predict(&z), check)
-    } else {
-        let estimator = Ridge::new(kernel, lambda);
-        case.time(None, || estimator.fit(&x, &y)?.predict(&z), check)
+    let run = || {
+        let model = if lambda == 0.0 {
+            MinNorm::new(kernel).fit(&x, &y)?
+        } else {
+            Ridge::new(kernel, lambda).fit(&x, &y)?
+        };
+        Ok((model.predict(&z)?, model))
+    };
+    case.time(None, run, |(got, model)| {
+        let mut figures = test_rmse(got, &want);
+        if x.len() >= LARGE {
+            let mut rng = case.inputs.rng("rows");
+            let rows: Vec<usize> = (0..1000).map(|_| rng.random_range(0..x.len())).collect();
+            let residual = residual(&kernel, model, (&x, &y), &rows).unwrap_or(f64::NAN);
+            let steps = model.report().iterations.unwrap_or(0);
+            figures.extend([("residual_rows", residual), ("iterations", steps as f64)]);
+        }
+        figures
+    })
+}
+
+/// The root mean square of `(K + n λ I) a − y` on some rows, by direct sums, over that of `y`.
+fn residual(
+    kernel: &ThreeLayer,
+    model: &Model,
+    (x, y): (&Points, &Array1<f64>),
+    rows: &[usize],
+) -> Result<f64> {
+    let (weights, shift) = (model.coefficients(), x.len() as f64 * model.report().lambda);
+    if shift > 0.0 && model.centres() != x {
+        return Err("merged sites leave the rows without coefficients of their own".into());
     }
+    let mut squares = 0.0;
+    for batch in rows.chunks(50) {
+        let k = kernel.cross(&x.select(batch)?, model.centres())?;
+        for (&row, line) in batch.iter().zip(k.rows()) {
+            let fitted = sum(line.iter().zip(weights.column(0)).map(|(k, a)| k * a));
+            let penalty = if shift > 0.0 { shift * weights[[row, 0]] } else { 0.0 };
+            squares += (fitted + model.intercept()[0] + penalty - y[row]).powi(2);
+        }
+    }
+    Ok((squares / rows.len() as f64 / (y.dot(y) / y.len() as f64)).sqrt())
 }
 
 pub fn needlet_fit(case: &mut Case) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Kernel matrices and their products with a vector.
 
 use ndarray::Array2;
+use rayon::prelude::*;
 use spherical_kernels::prelude::*;
 
 use crate::Result;
@@ -62,7 +63,7 @@ pub fn matvec(case: &mut Case) -> Result<()> {
     let v = case.inputs.values("v", n, |rng| normal(rng, n))?;
     let kernel = ThreeLayer::new(case.sphere()?);
     let entry = |i| sum((0..n).map(|j| three_layer(d, angle(rows.row(i), rows.row(j))) * v[j]));
-    let exact: Vec<_> = spread(n, 16).into_iter().map(|i| (i, entry(i))).collect();
+    let exact: Vec<_> = spread(n, 16).into_par_iter().map(|i| (i, entry(i))).collect();
     let scale = largest(exact.iter().map(|&(_, value)| value));
     case.time(
         None,

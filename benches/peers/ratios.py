@@ -59,6 +59,8 @@ def compare(ours: list[Record], peers: list[Record]) -> Iterator[Record]:
 
 
 def duration(seconds: float) -> str:
+    if seconds >= 999.5:
+        return f"{seconds:,.0f} s"
     return f"{seconds:.3g} s" if seconds >= 0.9995 else f"{1000 * seconds:.3g} ms"
 
 
@@ -74,10 +76,12 @@ def cells(result: Record) -> tuple[str, ...]:
         job if case in (None, job) else f"{job}, {case}",
         " ".join(f"{name}={value}" for name, value in result["size"].items()),
         fastest["peer"] if fastest else "none",
-        duration(fastest["seconds"]) if fastest else "",
+        duration(fastest["seconds"]) + (", scaled" if "scaled_by" in fastest else "")
+        if fastest
+        else "",
         duration(ours["seconds"]),
         f"{result['ratio']:.2f}x" if fastest else "",
-        f"{result['target']:.2g}x{verdict}" if result["target"] else "",
+        f"{result['target']:.3g}x{verdict}" if result["target"] else "",
         accuracy(fastest) if fastest else "",
         accuracy(ours),
     )

@@ -19,7 +19,8 @@ LASSO = ("sklearn-lars-compressed", "skglm-half")
 SUITE = [
     *(Row("gram", {"n": n, "d": d}, 2, NTK) for d in (3, 15) for n in (200, 2000, 8000)),
     *(Row("gram", {"n": n, "d": 784}, 1.1, NTK) for n in (200, 2000, 8000)),
-    Row("matvec", {"n": 50_000, "d": 3}, 2, ("numba-poly",)),
+    Row("matvec", {"n": 50_000, "d": 3}, 10, ("numba-poly",)),
+    Row("matvec", {"n": 1_000_000, "d": 3}, 100, ("numba-poly",)),
     *(Row("needlet_gram", {"n": 4000, "order": k}, 2, ("numba-clenshaw",)) for k in (16, 64)),
     *(Row("ridge", {"n": 200, "d": d, "lam": s}, 2, CHOLESKY) for d in (3, 15) for s in (0, 1e-6)),
     *(

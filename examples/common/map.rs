@@ -1,6 +1,7 @@
 //! A world map of a model's predictions, in the equirectangular projection.
 
 use std::ops::Range;
+use std::path::Path;
 
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
@@ -8,19 +9,18 @@ use spherical_kernels::ndarray::Array2;
 use spherical_kernels::prelude::*;
 
 use super::Result;
+use super::output::Output;
 use super::picture::{self, FONT_FAMILY};
 use super::terminal::{one_line, rounded};
 
-/// The model is evaluated every half degree, and interpolated between.
-const GRID: (usize, usize) = (360, 720);
-
 /// The picture's width and height, in pixels.
-const SIZE: (usize, usize) = (1200, 780);
-const FIELD: Area = Area { x: 76..1156, y: 88..628 };
-const BAR: Area = Area { x: 256..976, y: 680..700 };
+const SIZE: (usize, usize) = (2220, 1420);
+/// The model is evaluated at the centre of each of these pixels.
+const FIELD: Area = Area { x: 140..2140, y: 160..1160 };
+const BAR: Area = Area { x: 480..1800, y: 1250..1286 };
 
-/// Plotters puts letters on whole pixels, so text is drawn this much larger and then reduced.
-const OVERSAMPLING: usize = 3;
+/// The steps of the colour bar.
+const SHADES: usize = 1024;
 const INK: RGBColor = RGBColor(30, 30, 30);
 
 struct Area {
@@ -36,16 +36,47 @@ pub struct Captions<'a> {
     pub quantity: &'a str,
 }
 
-/// Draws `model` as a PNG. The colours span the `targets`, so that wild predictions in a hole in
-/// the data do not wash out the rest; the map states the predictions' own range.
-pub fn draw(model: &Model, targets: &[f64], captions: &Captions) -> Result<Vec<u8>> {
+/// Checks the path of a map, as [`Output::new`] does, and its ending.
+pub fn output(path: &Path, inputs: &[&Path]) -> Result<Output> {
+    let output = Output::new(path, inputs)?;
+    if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("png")) {
+        return Err(format!("--map draws a PNG, so {} must end in .png", path.display()).into());
+    }
+    Ok(output)
+}
+
+/// Draws `model` as a PNG. The colours span the `targets`, or else the map's values at the model's
+/// sites, so that wild predictions in a hole in the data do not wash out the rest. The map states
+/// the predictions' own range.
+pub fn draw(model: &Model, targets: Option<&[f64]>, captions: &Captions) -> Result<Vec<u8>> {
+    let grid = (FIELD.y.len(), FIELD.x.len());
     let field =
-        model.predict(&Points::lat_lon_grid(GRID.0, GRID.1)?)?.into_shape_with_order(GRID)?;
-    let scale = Scale::spanning(targets);
-    let mut pixels = reduce(&lettering(captions, &scale, extremes(&field))?);
-    BAR.paint(&mut pixels, |x, _| scale.colour(scale.low * (1.0 - x) + scale.high * x));
-    FIELD.paint(&mut pixels, |x, y| scale.colour(interpolate(&field, x, y)));
+        model.predict(&Points::lat_lon_grid(grid.0, grid.1)?)?.into_shape_with_order(grid)?;
+    let range = extremes(&field);
+    let scale = Scale::spanning(match targets {
+        Some(targets) => extremes(targets),
+        None if model.centres().is_empty() => range,
+        None => extremes_at(&field, model.centres())?,
+    });
+    let shade = |step: usize| {
+        let part = (step as f64 + 0.5) / SHADES as f64;
+        scale.colour(scale.low * (1.0 - part) + scale.high * part)
+    };
+    let shades: Vec<[u8; 3]> = (0..SHADES).map(shade).collect();
+    let colour = |part: f64| shades[((part * SHADES as f64) as usize).min(SHADES - 1)];
+    let mut pixels = lettering(captions, &scale, range)?;
+    BAR.paint(&mut pixels, |_, column| colour((column as f64 + 0.5) / BAR.x.len() as f64));
+    FIELD.paint(&mut pixels, |row, column| colour(scale.fraction(field[[row, column]])));
     picture::png(&pixels, SIZE.0, SIZE.1)
+}
+
+/// The least and greatest values of the pixels that hold `sites`.
+fn extremes_at(field: &Array2<f64>, sites: &Points) -> Result<(f64, f64)> {
+    let (lat, lon) = sites.to_lat_lon_degrees()?;
+    let cell = |part: f64, count: usize| ((part * count as f64) as usize).min(count - 1);
+    Ok(extremes(lat.iter().zip(&lon).map(|(lat, lon)| {
+        &field[[cell(0.5 - lat / 180.0, field.nrows()), cell(0.5 + lon / 360.0, field.ncols())]]
+    })))
 }
 
 fn extremes<'a>(values: impl IntoIterator<Item = &'a f64>) -> (f64, f64) {
@@ -60,8 +91,7 @@ struct Scale {
 }
 
 impl Scale {
-    fn spanning(values: &[f64]) -> Self {
-        let (low, high) = extremes(values);
+    fn spanning((low, high): (f64, f64)) -> Self {
         let size = low.abs().max(high.abs());
         if high - low > (1e-9 * size).max(f64::MIN_POSITIVE) {
             return Self { low, high };
@@ -87,16 +117,6 @@ impl Scale {
     }
 }
 
-/// The field between its cell centres, at fractions `x` from the west and `y` from the north.
-fn interpolate(field: &Array2<f64>, x: f64, y: f64) -> f64 {
-    let (rows, columns) = field.dim();
-    let (row, column) = ((y * rows as f64 - 0.5).max(0.0), (x + 1.0) * columns as f64 - 0.5);
-    let mix = |a: f64, b: f64, at: f64| a * (1.0 - at.fract()) + b * at.fract();
-    let at = |i: usize, j: usize| field[[i.min(rows - 1), j % columns]];
-    let along = |i| mix(at(i, column as usize), at(i, column as usize + 1), column);
-    mix(along(row as usize), along(row as usize + 1), row)
-}
-
 impl Area {
     /// The place at fractions `x` from the left and `y` from the top.
     fn at(&self, x: f64, y: f64) -> (f64, f64) {
@@ -104,53 +124,49 @@ impl Area {
         (along(&self.x, x), along(&self.y, y))
     }
 
-    /// Colours each pixel by the fractions at its centre.
-    fn paint(&self, pixels: &mut [u8], colour: impl Fn(f64, f64) -> [u8; 3]) {
-        let part =
-            |range: &Range<usize>, at| ((at - range.start) as f64 + 0.5) / range.len() as f64;
-        for y in self.y.clone() {
-            for x in self.x.clone() {
-                let colour = colour(part(&self.x, x), part(&self.y, y));
-                pixels[3 * (y * SIZE.0 + x)..][..3].copy_from_slice(&colour);
+    /// Colours each pixel by its row and column in the area.
+    fn paint(&self, pixels: &mut [u8], colour: impl Fn(usize, usize) -> [u8; 3]) {
+        let lines = pixels.as_chunks_mut().0.chunks_mut(SIZE.0).skip(self.y.start);
+        for (row, line) in lines.take(self.y.len()).enumerate() {
+            for (column, pixel) in line[self.x.clone()].iter_mut().enumerate() {
+                *pixel = colour(row, column);
             }
         }
     }
 }
 
-/// Frames, ticks and text, oversampled.
+/// Frames, ticks and text.
 fn lettering(captions: &Captions, scale: &Scale, range: (f64, f64)) -> Result<Vec<u8>> {
     picture::use_embedded_font()?;
-    let (width, height) = (SIZE.0 * OVERSAMPLING, SIZE.1 * OVERSAMPLING);
-    let mut pixels = vec![u8::MAX; 3 * width * height];
-    let backend = BitMapBackend::with_buffer(&mut pixels, (width as u32, height as u32));
+    let mut pixels = vec![u8::MAX; 3 * SIZE.0 * SIZE.1];
+    let backend = BitMapBackend::with_buffer(&mut pixels, (SIZE.0 as u32, SIZE.1 as u32));
     let canvas = backend.into_drawing_area();
-    let zoom = OVERSAMPLING as f64;
-    let fine = |x: f64, y: f64| ((x * zoom) as i32, (y * zoom) as i32);
+    let pixel = |x: f64, y: f64| (x.round() as i32, y.round() as i32);
     let block = |(left, top), (right, bottom)| {
-        canvas.draw(&Rectangle::new([fine(left, top), fine(right, bottom)], INK.filled()))
+        canvas.draw(&Rectangle::new([pixel(left, top), pixel(right, bottom)], INK.filled()))
     };
     let write = |text: &str, size: f64, align, (x, y)| {
-        let font = (FONT_FAMILY, size * zoom).into_font().color(&INK);
+        let font = (FONT_FAMILY, size).into_font().color(&INK);
         let text = one_line(text, (2.0 * FIELD.x.len() as f64 / size) as usize);
-        canvas.draw_text(&text, &font.pos(Pos::new(align, VPos::Center)), fine(x, y))
+        canvas.draw_text(&text, &font.pos(Pos::new(align, VPos::Center)), pixel(x, y))
     };
     let tick_below = |area: &Area, part: f64, label: &str| {
         let (x, y) = area.at(part, 1.0);
-        block((x - 0.5, y), (x + 0.5, y + 6.0))?;
-        write(label, 16.0, HPos::Center, (x, y + 20.0))
+        block((x - 1.0, y), (x + 1.0, y + 11.0))?;
+        write(label, 30.0, HPos::Center, (x, y + 37.0))
     };
 
     for area in [&FIELD, &BAR] {
         let ((left, top), (right, bottom)) = (area.at(0.0, 0.0), area.at(1.0, 1.0));
-        block((left - 1.0, top - 1.0), (right + 1.0, bottom + 1.0))?;
+        block((left - 2.0, top - 2.0), (right + 2.0, bottom + 2.0))?;
     }
     for lon in (-180..=180).step_by(30) {
         tick_below(&FIELD, f64::from(lon + 180) / 360.0, &degrees(lon, ["W", "E"]))?;
     }
     for lat in (-90..=90).step_by(30) {
         let (x, y) = FIELD.at(0.0, f64::from(90 - lat) / 180.0);
-        block((x - 6.0, y - 0.5), (x, y + 0.5))?;
-        write(&degrees(lat, ["S", "N"]), 16.0, HPos::Right, (x - 10.0, y + 2.0))?;
+        block((x - 11.0, y - 1.0), (x, y + 1.0))?;
+        write(&degrees(lat, ["S", "N"]), 30.0, HPos::Right, (x - 18.0, y + 4.0))?;
     }
     for (value, label) in picture::ticks(scale.low, scale.high) {
         tick_below(&BAR, scale.fraction(value), &label)?;
@@ -158,9 +174,9 @@ fn lettering(captions: &Captions, scale: &Scale, range: (f64, f64)) -> Result<Ve
     let centre = FIELD.at(0.5, 0.0).0;
     let [low, high] = [range.0, range.1].map(|value| rounded(value).replace('-', "−"));
     let subtitle = format!("{}; predictions from {low} to {high}", captions.subtitle);
-    write(captions.title, 28.0, HPos::Center, (centre, 34.0))?;
-    write(&subtitle, 16.0, HPos::Center, (centre, 66.0))?;
-    write(captions.quantity, 19.0, HPos::Center, (centre, 752.0))?;
+    write(captions.title, 52.0, HPos::Center, (centre, 62.0))?;
+    write(&subtitle, 30.0, HPos::Center, (centre, 120.0))?;
+    write(captions.quantity, 35.0, HPos::Center, (centre, 1376.0))?;
     drop(canvas);
     Ok(pixels)
 }
@@ -168,16 +184,4 @@ fn lettering(captions: &Captions, scale: &Scale, range: (f64, f64)) -> Result<Ve
 fn degrees(angle: i32, sides: [&str; 2]) -> String {
     let side = if angle % 180 == 0 { "" } else { sides[usize::from(angle > 0)] };
     format!("{}°{side}", angle.abs())
-}
-
-/// Averages each square of oversampled pixels.
-fn reduce(fine: &[u8]) -> Vec<u8> {
-    let mut sums = vec![0u16; 3 * SIZE.0 * SIZE.1];
-    for (y, row) in fine.chunks(3 * SIZE.0 * OVERSAMPLING).enumerate() {
-        for (x, pixel) in row.chunks(3).enumerate() {
-            let at = 3 * (y / OVERSAMPLING * SIZE.0 + x / OVERSAMPLING);
-            sums[at..].iter_mut().zip(pixel).for_each(|(sum, &byte)| *sum += u16::from(byte));
-        }
-    }
-    sums.into_iter().map(|sum| (usize::from(sum) / OVERSAMPLING.pow(2)) as u8).collect()
 }

@@ -67,7 +67,7 @@ fn run() -> Result<()> {
         };
         files.push((
             map,
-            step("drawing the map", || map::draw(&outcome.model, targets, &captions))?,
+            step("drawing the map", || map::draw(&outcome.model, Some(targets), &captions))?,
         ));
     }
     let mut text = outcome.text(&options, &source, &data, unit);

@@ -9,6 +9,7 @@ use spherical_kernels::Method;
 use crate::common::Result;
 use crate::common::columns::Roles;
 use crate::common::kernel::{Family, KernelOptions, option_name};
+use crate::common::map;
 use crate::common::output::Output;
 use crate::common::predictions::QueryOptions;
 use crate::common::table::missing::Missing;
@@ -118,7 +119,7 @@ pub struct Options {
     /// Save the model, for predict
     #[arg(long, value_name = "MODEL", help_heading = "Output")]
     pub save: Option<PathBuf>,
-    /// Draw the predictions over the globe (needs lat and lon)
+    /// Draw the predictions over the globe, 2,000 by 1,000 (needs lat and lon)
     #[arg(long, value_name = "FILE.png", conflicts_with = "classify", help_heading = "Output")]
     pub map: Option<PathBuf>,
     /// Print the summary as one JSON object
@@ -197,7 +198,8 @@ impl Options {
         let options = [("--out", &self.out), ("--save", &self.save), ("--map", &self.map)];
         for (index, (option, path)) in options.iter().enumerate() {
             let Some(path) = path else { continue };
-            let output = Output::new(path, &inputs)?;
+            let check = if *option == "--map" { map::output } else { Output::new };
+            let output = check(path, &inputs)?;
             let collides =
                 |old: &Option<Output>| old.as_ref().is_some_and(|old| old.collides_with(&output));
             if let Some(other) = outputs.iter().position(collides) {
@@ -205,11 +207,6 @@ impl Options {
                 return Err(format!("{other} and {option} both name {name}").into());
             }
             outputs[index] = Some(output);
-        }
-        if let Some(map) = &self.map
-            && !map.extension().is_some_and(|end| end.eq_ignore_ascii_case("png"))
-        {
-            return Err(format!("--map draws a PNG, so {} must end in .png", map.display()).into());
         }
         Ok(outputs)
     }

@@ -12,7 +12,9 @@ fn the_geoid_demonstration_scores_well_and_maps_the_known_extremes() {
 
     let (width, pixels) = folder.picture("geoid.png");
     let redness = |lat: i32, lon: i32| {
-        let at = 3 * ((88 + 3 * (90 - lat)) as usize * width + (76 + 3 * (180 + lon)) as usize);
+        let at = 3
+            * ((160 + 50 * (90 - lat) / 9) as usize * width
+                + (140 + 50 * (180 + lon) / 9) as usize);
         i32::from(pixels[at]) - i32::from(pixels[at + 2])
     };
     assert!(redness(5, 79) < -50, "the low south of India is blue");

@@ -24,6 +24,29 @@ fn a_saved_model_predicts_what_the_fit_did_to_the_last_digit() {
 }
 
 #[test]
+fn a_saved_model_draws_the_map_that_the_fit_did() {
+    let folder = Folder::new();
+    folder.run("fit sites.csv --lambda 0 --save model --map fitted.png");
+    folder.run("predict model --map loaded.png");
+    let ((width, fitted), (_, loaded)) =
+        (folder.picture("fitted.png"), folder.picture("loaded.png"));
+    let field = |pixels: &[u8]| -> Vec<u8> {
+        let lines = pixels.chunks(3 * width).skip(160).take(1000);
+        lines.flat_map(|line| &line[3 * 140..][..3 * 2000]).copied().collect()
+    };
+    // The two colour bars differ by what the model changes within a pixel.
+    let apart = field(&fitted).into_iter().zip(field(&loaded)).map(|(a, b)| a.abs_diff(b)).max();
+    assert!(apart <= Some(8), "{apart:?}");
+
+    folder.run("fit features.csv --lambda 0 --save other");
+    folder.refuses("predict other --map new.png", "lat and lon");
+    folder.refuses("predict model --map new.jpg", "must end in .png");
+    folder.refuses("predict model --map new.png --deviations", "needs points");
+    folder.refuses("predict model sites.csv --out new.png --map new.png", "both name");
+    folder.refuses("predict model", "POINTS");
+}
+
+#[test]
 fn columns_are_matched_by_name_and_never_by_order() {
     let folder = Folder::new()
         .with("moved.csv", "C,id,a,b\n0.5,x,1,0\n1,y,0,2\n")
