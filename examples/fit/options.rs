@@ -33,10 +33,11 @@ impl Solver {
     }
 }
 
-const METHODS: [(&str, Method); 5] = [
+const METHODS: [(&str, Method); 6] = [
     ("auto", Method::Auto),
     ("dense", Method::Dense),
     ("iterative", Method::Iterative),
+    ("split", Method::Split),
     ("low-rank", Method::LowRank),
     ("harmonic", Method::Harmonic),
 ];

@@ -13,6 +13,7 @@
 //! # Ok::<(), spherical_kernels::Error>(())
 //! ```
 
+pub(crate) mod chebyshev;
 mod checks;
 pub(crate) mod convolution;
 mod gauss;

@@ -24,7 +24,7 @@ const ROWS: usize = 6;
 const PASS: usize = 256;
 
 /// The angle whose signed gap is `gap`.
-pub(super) fn angle(gap: f64) -> Angle {
+pub(crate) fn angle(gap: f64) -> Angle {
     let (small, large) = ((0.5 * gap.abs()).sqrt(), (1.0 - 0.5 * gap.abs()).sqrt());
     let (half_sine, half_cosine) =
         if gap.is_sign_negative() { (large, small) } else { (small, large) };

@@ -53,7 +53,7 @@ impl Profile {
         let mut fits = attempts.filter_map(|(nodes, (least, direct_below))| {
             let terms = truncated(interpolate(function, least, nodes), peak)?;
             let variable = Variable::Halves { bias: 0.0, least };
-            let series = Series::new(terms).into();
+            let series = Series::new(terms, 0.0).into();
             Some(Polynomial { series, variable, scale: 1.0, ends, direct_below })
         });
         Self(fits.find(|fit| {

@@ -4,6 +4,7 @@
 //! [`matrix`] and [`product`] cut the block into cache-sized tiles, so a kernel is reached through
 //! a dynamic call once per tile and the heavy code is compiled once.
 
+mod cap;
 mod cosines;
 mod fit;
 mod matrix;
@@ -23,13 +24,18 @@ use ndarray::{Array2, ArrayView2};
 
 use crate::error::Result;
 use crate::expansion::Spectrum;
-use crate::sphere::{Points, Sphere};
+use crate::sphere::{Angle, Points, Sphere};
+pub(crate) use cap::CapProfile;
+pub(crate) use cosines::angle;
 use panels::Panels;
 pub(crate) use panels::{Aligned, PANEL};
-pub(crate) use product::{MOST_SYMMETRIC_OUTPUTS, SHALLOW};
+pub(crate) use product::{MOST_SYMMETRIC_OUTPUTS, PURPOSE as PRODUCT, SHALLOW};
 pub(crate) use profile::{Profile, finite};
 pub(crate) use triangle::Triangle;
 pub(crate) use zonal::ZonalBlock;
+
+/// A zonal kernel as a function of the angle.
+pub(crate) type SharedFunction<'a> = Arc<dyn Fn(Angle) -> f64 + Send + Sync + 'a>;
 
 /// What estimators need of a kernel; the private half of [`Kernel`](crate::Kernel).
 pub trait Tiles: Send + Sync {
@@ -51,6 +57,11 @@ pub trait Tiles: Send + Sync {
 
     /// The eigenvalues on `sphere` up to `degree`; `None` unless the kernel is zonal.
     fn zonal_spectrum(&self, _sphere: Sphere, _degree: usize) -> Option<Result<Spectrum>> {
+        None
+    }
+
+    /// Its function of the angle, if it has one that polynomials may stand in for.
+    fn zonal(&self) -> Option<SharedFunction<'_>> {
         None
     }
 
@@ -117,6 +128,10 @@ macro_rules! forward_tiles {
 
                 fn zonal_spectrum(&self, on: Sphere, degree: usize) -> Option<Result<Spectrum>> {
                     inner(self).zonal_spectrum(on, degree)
+                }
+
+                fn zonal(&self) -> Option<$crate::gram::SharedFunction<'_>> {
+                    inner(self).zonal()
                 }
 
                 fn select(&self, points: &Prepared, indices: &[usize]) -> Result<Prepared> {
@@ -253,28 +268,6 @@ pub(crate) fn triangle_product(
     v: ArrayView2<f64>,
 ) -> Result<Array2<f64>> {
     product::apply(&Layout::new(block, sites, sites), v)
-}
-
-/// As [`product`], for rows that are not yet prepared. If that takes much memory, they are
-/// prepared a batch at a time.
-pub(crate) fn evaluate(
-    kernel: &(impl Tiles + ?Sized),
-    points: &Points,
-    columns: &Prepared,
-    v: ArrayView2<f64>,
-) -> Result<Array2<f64>> {
-    const BATCH_BYTES: usize = 64 << 20;
-    let batch = BATCH_BYTES.checked_div(kernel.point_bytes()).unwrap_or(usize::MAX);
-    let batch = batch.max(columns.points.len()).max(256);
-    if points.len() <= batch {
-        return product(kernel, &kernel.prepare(points)?, columns, v);
-    }
-    let mut out = product::PURPOSE.reserve(points.len(), v.ncols())?;
-    for rows in cut(0..points.len(), batch) {
-        let rows = kernel.prepare(&points.select(&rows.collect::<Vec<_>>())?)?;
-        out.extend(&product(kernel, &rows, columns, v)?);
-    }
-    Ok(Array2::from_shape_vec((points.len(), v.ncols()), out).expect("the lengths agree"))
 }
 
 /// The diagonal of `K(points, points)`.

@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::memory::Purpose;
 use crate::parallel;
 
-pub(super) const PURPOSE: Purpose =
+pub(crate) const PURPOSE: Purpose =
     Purpose { what: "the kernel product", remedy: "use fewer points or outputs at a time" };
 
 /// A symmetric product is split into this many shares, each with a sum of its own. The count is

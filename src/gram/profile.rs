@@ -42,6 +42,13 @@ pub(super) enum Variable {
     /// runs from −1 to 1 as `c + s` falls from 2 to `least`. A function that is analytic in the
     /// angle is analytic in these, corners at `t = ±1` included.
     Halves { bias: f64, least: f64 },
+    /// `o = slope √(1 − t) + offset`, held at 1 beyond a cap's edge, and `w = 2o² − 1`.
+    Distance { slope: f64, offset: f64 },
+}
+
+/// A Chebyshev series as its even and odd terms.
+pub(super) fn paired(terms: &[f64]) -> Vec<[f64; 2]> {
+    terms.chunks(2).map(|pair| [pair[0], pair.get(1).copied().unwrap_or(0.0)]).collect()
 }
 
 impl Profile {
@@ -50,9 +57,8 @@ impl Profile {
 
     /// The series `Σ terms[k] T_k(t)`, whose values at 1 and −1 are `ends`.
     pub(crate) fn chebyshev(terms: &[f64], ends: [f64; 2]) -> Self {
-        let pairs = terms.chunks(2).map(|pair| [pair[0], pair.get(1).copied().unwrap_or(0.0)]);
         Self(Some(Polynomial {
-            series: Series::new(pairs.collect()).into(),
+            series: Series::new(paired(terms), 0.0).into(),
             variable: Variable::Cosine,
             scale: 1.0,
             ends,
@@ -88,6 +94,9 @@ impl Polynomial {
             Variable::Cosine => {
                 let steep = self.series.len() > GENTLE_DEGREE / 2;
                 self.map_by(simd, CosineSteps, steep, function, gaps)
+            }
+            Variable::Distance { slope, offset } => {
+                self.map_by(simd, DistanceSteps { slope, offset }, false, function, gaps)
             }
             Variable::Halves { bias, least } => {
                 let slope = 2.0 / (least - 2.0);
@@ -254,6 +263,25 @@ impl Steps for HalvesSteps {
     #[inline(always)]
     fn finish<S: Simd>(self, [s, c]: [S::f64s; 2]) -> (S::f64s, S::f64s) {
         ((c + s - 2.0).mul_sub(self.slope, 1.0), c - s)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct DistanceSteps {
+    slope: f64,
+    offset: f64,
+}
+
+impl Steps for DistanceSteps {
+    #[inline(always)]
+    fn begin<S: Simd>(self, _: S, gap: S::f64s) -> [S::f64s; 2] {
+        [gap.sqrt(); 2]
+    }
+
+    #[inline(always)]
+    fn finish<S: Simd>(self, [root, _]: [S::f64s; 2]) -> (S::f64s, S::f64s) {
+        let o = root.mul_add(self.slope, self.offset).min(1.0);
+        (o.mul_sub(o + o, 1.0), o)
     }
 }
 

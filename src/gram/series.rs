@@ -24,12 +24,13 @@ pub(super) struct Series {
 }
 
 impl Series {
-    /// From the terms of `A` and `B`, lowest first.
-    pub fn new(mut terms: Vec<[f64; 2]>) -> Self {
+    /// From the terms of `A` and `B`, lowest first. Rounding in numbers up to `harmless` does not
+    /// matter.
+    pub fn new(mut terms: Vec<[f64; 2]>, harmless: f64) -> Self {
         terms.resize(terms.len().max(1), [0.0; 2]);
         let size = |terms: &[[f64; 2]]| terms.as_flattened().iter().map(|c| c.abs()).sum::<f64>();
         let mut powers = (terms.len() <= 32).then(|| in_powers(&terms));
-        powers.take_if(|powers| size(powers) > TAME * size(&terms));
+        powers.take_if(|powers| size(powers) > harmless.max(TAME * size(&terms)));
         powers.iter_mut().for_each(|powers| powers.reverse());
         terms.reverse();
         Self { terms, powers }

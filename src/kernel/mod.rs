@@ -45,8 +45,9 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use crate::error::Result;
+use crate::error::{Result, in_range};
 use crate::gram::{self, Tiles};
+use crate::product;
 use crate::sphere::Points;
 use crate::values::{self, Values};
 pub use abel_poisson::AbelPoisson;
@@ -115,7 +116,9 @@ pub trait Kernel: Tiles {
     }
 
     /// The product `K(x, z) v` without storing `K`, in memory linear in the points. `v` has a
-    /// number, or a row of numbers, for each of `z`. It takes half the time if `x` is `z`.
+    /// number, or a row of numbers, for each of `z`.
+    ///
+    /// This is [`apply_within`](Self::apply_within) at a tolerance of `1e-12`.
     ///
     /// ```
     /// # use spherical_kernels::{ndarray::Array1, prelude::*};
@@ -129,12 +132,51 @@ pub trait Kernel: Tiles {
     where
         Self: Sized,
     {
+        self.apply_within(x, z, v, product::TOLERANCE)
+    }
+
+    /// The product `K(x, z) v`, for a matrix whose entries are each within `tolerance · K(1)` of
+    /// those of [`cross`](Self::cross).
+    ///
+    /// On S², from a few thousand points on, a [`Zonal`] kernel that is smooth away from `t = ±1`
+    /// takes time close to linear in the points, however they cluster. It is split into a polynomial,
+    /// which harmonic transforms apply, and a remainder that is summed over near and nearly opposite
+    /// pairs. Other kernels, other spheres and tolerances below `1e-13` take the direct sum, in half
+    /// the time if `x` is `z`.
+    ///
+    /// # Accuracy
+    /// Nearly all entries are much closer than the tolerance. A kernel of steep slope `s K(1)` adds
+    /// the rounding of the angles, up to `1e-15 s K(1)`. Within these bounds, the result at a point
+    /// depends on the points that come with it.
+    ///
+    /// # Errors
+    /// Also [`OutOfRange`](crate::Error::OutOfRange) for a tolerance outside `[0, 1)`.
+    ///
+    /// ```
+    /// # use spherical_kernels::{ndarray::Array1, prelude::*};
+    /// let (kernel, x) = (TwoLayer::new(Sphere::S2), Points::fibonacci(10_000)?);
+    /// let v = Array1::linspace(0.0, 1e-4, 10_000);
+    /// let error = kernel.apply_within(&x, &x, &v, 1e-8)? - kernel.apply_within(&x, &x, &v, 0.0)?;
+    /// assert!(error.iter().all(|error| error.abs() < 1e-8));
+    /// # Ok::<(), spherical_kernels::Error>(())
+    /// ```
+    fn apply_within<V: Values + ?Sized>(
+        &self,
+        x: &Points,
+        z: &Points,
+        v: &V,
+        tolerance: f64,
+    ) -> Result<V::Like>
+    where
+        Self: Sized,
+    {
+        in_range("the tolerance", tolerance, (0.0..1.0).contains(&tolerance), "[0, 1)")?;
         let v = values::checked(v, z.len(), ["factor", "rows in the factor"])?;
         let columns = self.prepare(z)?;
         if x.is_same(z) {
-            return gram::product(self, &columns, &columns, v.view()).map(V::like);
+            return product::multiply(self, &columns, &columns, v.view(), tolerance).map(V::like);
         }
-        gram::evaluate(self, x, &columns, v.view()).map(V::like)
+        product::evaluate(self, x, &columns, v.view(), tolerance).map(V::like)
     }
 
     /// A built-in kernel as plain data; `None` for a user's own.

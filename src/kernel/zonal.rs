@@ -6,7 +6,7 @@ use super::combined::Parts;
 use super::{Combined, Description, Kernel};
 use crate::error::{Error, Result};
 use crate::expansion::{Spectrum, Taylor, quadrature};
-use crate::gram::{self, Block, Facts, Prepared, Profile, Tiles, ZonalBlock};
+use crate::gram::{self, Block, Facts, Prepared, Profile, SharedFunction, Tiles, ZonalBlock};
 use crate::sphere::{Angle, Points, Sphere};
 
 /// A kernel that is a function of the angle. One method makes a type a [`Kernel`].
@@ -290,6 +290,11 @@ impl<Z: Zonal + ?Sized> Tiles for Z {
 
     fn zonal_spectrum(&self, sphere: Sphere, degree: usize) -> Option<Result<Spectrum>> {
         Some(self.spectrum_on(sphere, degree))
+    }
+
+    fn zonal(&self) -> Option<SharedFunction<'_>> {
+        let direct = self.known().is_some_and(Known::is_direct);
+        (!direct).then(|| Arc::new(|angle| self.value(angle)) as _)
     }
 
     fn facts(&self) -> Facts {

@@ -23,8 +23,6 @@ pub(crate) struct ConjugateGradients<'a> {
 /// What a solve can use beyond its system.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Aids<'a> {
-    /// A first guess for each side.
-    pub start: Option<&'a Array2<f64>>,
     /// A cheaper operator to search with, and the typical length of its error on a unit vector.
     /// The true operator then only gives residuals.
     pub rough: Option<(Operator<'a>, f64)>,
@@ -88,12 +86,6 @@ impl ConjugateGradients<'_> {
     ) -> Result<Progress> {
         let states = sides.outer_iter().zip(tolerances).map(|(b, &wanted)| Side::new(b, wanted));
         let mut progress = Progress { steps: 0, sides: states.collect() };
-        for (side, guess) in progress.sides.iter_mut().zip(aids.start.iter().flat_map(|x| x.rows()))
-        {
-            if side.stage != Stage::Done {
-                (side.solution, side.stage) = (guess.to_owned(), Stage::Verifying);
-            }
-        }
         loop {
             let mut open: Vec<_> = progress.sides.iter_mut().zip(sides.outer_iter()).collect();
             open.retain(|(side, _)| side.stage != Stage::Done);
@@ -344,7 +336,7 @@ mod tests {
     }
 
     #[test]
-    fn a_rough_operator_and_a_start_save_true_passes() {
+    fn a_rough_operator_saves_true_passes() {
         let passes = std::cell::Cell::new(0);
         let operator = &|x: &Array2<f64>| {
             passes.set(passes.get() + 1);
@@ -361,7 +353,6 @@ mod tests {
         for (found, wanted) in done.solutions().zip(truth.outer_iter()) {
             assert!(length(&(&found - &wanted)) < 1e-8);
         }
-        assert_eq!(run(Aids { start: Some(&truth), ..Aids::default() }).steps, 1);
     }
 
     #[test]

@@ -13,4 +13,4 @@ mod tree;
 pub(crate) use dimension::intrinsic_dimension;
 pub(crate) use probes::PROBES;
 pub(crate) use repeats::Repeats;
-pub(crate) use tree::{Tree, folded};
+pub(crate) use tree::{LEAF, Tree, folded};

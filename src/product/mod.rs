@@ -1,12 +1,56 @@
-//! The ways to apply the Gram matrix of a point set to vectors.
+//! The ways to apply a kernel matrix to vectors: by tiles, stored, or split.
 
+mod split;
 mod stored;
 
-use ndarray::Array2;
+use ndarray::{Array2, ArrayView2};
 
 use crate::error::Result;
 use crate::gram::{self, Prepared, Tiles};
+use crate::sphere::Points;
+pub(crate) use split::{Demand, Split};
 pub(crate) use stored::Stored;
+
+/// The error allowed in an entry by default, relative to the kernel's peak.
+pub(crate) const TOLERANCE: f64 = 1e-12;
+
+/// `K(rows, columns) v` by the fastest way that meets the tolerance. `v` has a row for each of
+/// `columns`.
+pub(crate) fn multiply(
+    kernel: &dyn Tiles,
+    rows: &Prepared,
+    columns: &Prepared,
+    v: ArrayView2<f64>,
+    tolerance: f64,
+) -> Result<Array2<f64>> {
+    match Split::if_faster(kernel, rows, columns, tolerance, v.ncols(), 1.0)? {
+        Some(split) => Ok(split.times(v.t())?.t().as_standard_layout().into_owned()),
+        None => gram::product(kernel, rows, columns, v),
+    }
+}
+
+/// As [`multiply`], for rows that are not yet prepared. If that takes much memory, they are
+/// prepared a batch at a time.
+pub(crate) fn evaluate(
+    kernel: &dyn Tiles,
+    points: &Points,
+    columns: &Prepared,
+    v: ArrayView2<f64>,
+    tolerance: f64,
+) -> Result<Array2<f64>> {
+    const BATCH_BYTES: usize = 64 << 20;
+    let batch = BATCH_BYTES.checked_div(kernel.point_bytes()).unwrap_or(usize::MAX);
+    let batch = batch.max(columns.points().len()).max(256);
+    if points.len() <= batch {
+        return multiply(kernel, &kernel.prepare(points)?, columns, v, tolerance);
+    }
+    let mut out = gram::PRODUCT.reserve(points.len(), v.ncols())?;
+    for rows in gram::cut(0..points.len(), batch) {
+        let rows = kernel.prepare(&points.select(&rows.collect::<Vec<_>>())?)?;
+        out.extend(&multiply(kernel, &rows, columns, v, tolerance)?);
+    }
+    Ok(Array2::from_shape_vec((points.len(), v.ncols()), out).expect("the lengths agree"))
+}
 
 /// Multiplication by a Gram matrix `K`.
 pub(crate) trait Product: Sync {

@@ -152,10 +152,10 @@ fn solve(problem: &Problem<'_>, method: Method, wanted: Preconditioner) -> Resul
     let rival = match method {
         Method::Dense | Method::LowRank => return factor(problem, method == Method::Dense),
         _ if is_singular(problem) => return factor(problem, false),
-        Method::Iterative => f64::INFINITY,
+        Method::Iterative | Method::Split => f64::INFINITY,
         _ => factoring_nanoseconds(problem)?,
     };
-    let stall = match iterative::solve(problem, wanted, rival)? {
+    let stall = match iterative::solve(problem, method, wanted, rival)? {
         Outcome::Solved(solution) => return Ok(*solution),
         Outcome::Declined => None,
         Outcome::Stalled(error) => Some(error),

@@ -8,10 +8,11 @@ use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 use super::fit::Settings;
 use super::{Evidence, Report, harmonic};
 use crate::error::{Error, Result};
-use crate::gram::{self, Prepared};
+use crate::gram::Prepared;
 use crate::harmonics::{Coefficients, ScatteredTransform};
 use crate::kernel::Kernel;
 use crate::memory::Purpose;
+use crate::product::{self, TOLERANCE};
 use crate::sphere::{Points, Sphere};
 
 const PREDICTIONS: Purpose = Purpose { what: "the predictions", remedy: "predict fewer at a time" };
@@ -53,7 +54,8 @@ pub(crate) struct Body {
 impl Body {
     fn evaluate(&self, points: &Points) -> Result<Array2<f64>> {
         let Some(series) = &self.series else {
-            return gram::evaluate(&*self.kernel, points, &self.centres, self.coefficients.view());
+            let weights = self.coefficients.view();
+            return product::evaluate(&*self.kernel, points, &self.centres, weights, TOLERANCE);
         };
         let shape = (points.len(), series.len());
         let values = Array2::from_shape_vec(shape, PREDICTIONS.zeros(shape.0, shape.1)?);

@@ -13,10 +13,14 @@ use crate::gram::{self, Prepared};
 use crate::kernel::Kernel;
 use crate::linalg::{Entries, Pivoted, largest};
 use crate::neighbours::Repeats;
+use crate::product::{self, Demand, Split, TOLERANCE};
 use crate::sphere::Points;
 
 /// The nanoseconds of an operation in a product of middling matrices, on two cores with AVX2.
 pub(super) const FLOP: f64 = 0.02;
+
+/// The passes of a typical iteration on S².
+pub(super) const PASSES: f64 = 12.0;
 
 /// The Gram matrix of a point set, computed on request.
 pub(super) struct Gram<'a> {
@@ -43,6 +47,24 @@ impl<'a> Gram<'a> {
     /// Roughly the time that an entry takes, on the scale of [`FLOP`].
     pub fn entry_nanoseconds(&self) -> Result<f64> {
         Ok(1.3 * self.kernel.block(&self.sites, &self.sites)?.nanoseconds())
+    }
+
+    /// The split product for so many vectors, if `method` asks for it, or leaves the choice and it
+    /// takes less time than a pass over the `tiles`.
+    pub fn split(&self, method: Method, outputs: usize, tiles: f64) -> Result<Option<Split<'a>>> {
+        let plan = |rival: f64| {
+            let demand = Demand { tolerance: TOLERANCE, outputs, products: PASSES, rival };
+            Split::plan(self.kernel, &self.sites, &self.sites, demand)
+        };
+        match method {
+            Method::Split => plan(f64::INFINITY)?.map(Some).ok_or(Error::Unsupported {
+                what: "the split method needs points on S^2, a zonal kernel that is smooth away \
+                       from t = 1 and -1, and memory for its transforms",
+                remedy: "use `Method::Auto`",
+            }),
+            Method::Auto => plan(tiles),
+            _ => Ok(None),
+        }
     }
 
     /// Up to `most` sites, evenly spread through the list.
@@ -118,7 +140,8 @@ impl Problem<'_> {
     /// so it takes away the mean of the rest.
     pub fn centring(&self, centres: &Prepared, coefficients: &Array2<f64>) -> Result<Array1<f64>> {
         let (gram, weights) = (&self.gram, aview1(&self.weights));
-        let sums = gram::product(gram.kernel, centres, &gram.sites, weights.insert_axis(Axis(1)))?;
+        let column = weights.insert_axis(Axis(1));
+        let sums = product::multiply(gram.kernel, centres, &gram.sites, column, TOLERANCE)?;
         Ok(coefficients.outer_iter().map(|row| row.dot(&sums.column(0)) / -weights.sum()).collect())
     }
 

@@ -112,6 +112,7 @@ pub(super) enum Method {
     LowRank,
     Harmonic,
     Iterative,
+    Split,
     Nystrom,
 }
 

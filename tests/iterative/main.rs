@@ -10,3 +10,4 @@ mod agreement;
 mod centres;
 mod layouts;
 mod progress;
+mod split;

@@ -6,7 +6,7 @@ use super::filter::filtered;
 use crate::error::{Error, Result};
 use crate::linalg::{rounding_level, vectors};
 use crate::memory::Purpose;
-use crate::product::{Product, Recomputed};
+use crate::product::Product;
 use crate::solve::problem::Problem;
 
 const BASIS: Purpose =
@@ -77,9 +77,12 @@ impl Krylov {
 }
 
 /// The coefficients with a row for each output, the steps taken and the last relative change.
-pub(super) fn solve(problem: &Problem<'_>, most_steps: usize) -> Result<(Array2<f64>, usize, f64)> {
-    let (gram, n, shift) = (&problem.gram, problem.gram.len(), problem.shift);
-    let product = Recomputed { kernel: gram.kernel, sites: &gram.sites, scale: gram.scale() };
+pub(super) fn solve(
+    problem: &Problem<'_>,
+    product: &dyn Product,
+    most_steps: usize,
+) -> Result<(Array2<f64>, usize, f64)> {
+    let (n, shift) = (problem.gram.len(), problem.shift);
     let (roots, total) = (aview1(&problem.weights).sqrt(), problem.weights.iter().sum::<f64>());
     let level = |vector: &mut Array1<f64>| {
         if problem.intercept {

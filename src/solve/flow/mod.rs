@@ -15,6 +15,7 @@ use super::{Method, Model, Report, Stage, dense};
 use crate::error::{Error, Result, in_range};
 use crate::kernel::Kernel;
 use crate::linalg::rounding_level;
+use crate::product::{Product, Recomputed};
 use crate::sphere::Points;
 use crate::values::{self, Values};
 use filter::{RIDGE, TERMS, filtered};
@@ -60,8 +61,8 @@ impl GradientFlow {
     }
 
     /// Overrides the choice between [`Method::Dense`], which takes one factorisation for any time,
-    /// and [`Method::Iterative`]. That is Lanczos iteration on kernel products: it keeps a vector
-    /// for each step and output, and its steps grow at most as `√(t K(1))`.
+    /// and [`Method::Iterative`] or [`Method::Split`]. Those are Lanczos iteration on kernel
+    /// products: it keeps a vector for each step and output, and its steps grow at most as `√(t K(1))`.
     ///
     #[doc = example!("GradientFlow::new(kernel, 10.0)",
         "let model = estimator.method(Method::Iterative).fit(&x, &[1.0, 4.0, 9.0])?;",
@@ -122,9 +123,10 @@ impl fmt::Debug for GradientFlow {
 
 fn fit(settings: &Settings, time: f64, points: &Points, targets: &Array2<f64>) -> Result<Model> {
     in_range("the time", time, time >= 0.0, "[0, inf]")?;
-    if !matches!(settings.method, Method::Auto | Method::Dense | Method::Iterative) {
+    if !matches!(settings.method, Method::Auto | Method::Dense | Method::Iterative | Method::Split)
+    {
         return Err(Error::Unsupported {
-            what: "a gradient flow is found by the dense or the iterative method",
+            what: "a gradient flow is found by the dense, the iterative or the split method",
             remedy: "use `Method::Auto`",
         });
     }
@@ -141,13 +143,13 @@ fn fit(settings: &Settings, time: f64, points: &Points, targets: &Array2<f64>) -
         intercept = problem.centring(&gram.sites, &coefficients)?;
     }
     let report = Report {
-        method: if iterated.is_some() { Method::Iterative } else { Method::Dense },
+        method: iterated.map_or(Method::Dense, |(method, ..)| method),
         rank: None,
         lambda: 0.0,
-        residual: iterated.map_or(0.0, |(_, change)| change),
+        residual: iterated.map_or(0.0, |(.., change)| change),
         condition: None,
         sites: n,
-        iterations: iterated.map(|(steps, _)| steps),
+        iterations: iterated.map(|(_, steps, _)| steps),
         duality_gap: None,
         local_minimum: false,
         approximate: false,
@@ -157,24 +159,30 @@ fn fit(settings: &Settings, time: f64, points: &Points, targets: &Array2<f64>) -
     Ok(Model::from_centres(settings, problem.gram.sites, coefficients, intercept, report))
 }
 
-/// The steps of an iteration, and its last relative change.
-type Iterated = (usize, f64);
+/// The method of an iteration, its steps and its last relative change.
+type Iterated = (Method, usize, f64);
 
 /// The coefficients. It iterates for as long as factoring would take.
 fn solve(problem: &Problem<'_>, method: Method) -> Result<(Array2<f64>, Option<Iterated>)> {
     let entries = (problem.gram.len() as f64).powi(2);
     let factoring = dense::nanoseconds(problem)? + 0.5 * TERMS as f64 * entries;
-    let step = 0.5 * entries * problem.gram.entry_nanoseconds()?;
+    let (gram, pass) = (&problem.gram, 0.5 * entries * problem.gram.entry_nanoseconds()?);
+    let tiles = Recomputed { kernel: gram.kernel, sites: &gram.sites, scale: gram.scale() };
+    let split = gram.split(method, problem.targets.nrows(), pass)?;
+    let (product, step, name): (&dyn Product, _, _) = match &split {
+        Some(split) => (split, split.nanoseconds, Method::Split),
+        None => (&tiles, pass, Method::Iterative),
+    };
     let steps = match method {
         _ if problem.shift > LARGEST_SHIFT => MOST_STEPS,
         Method::Dense => 0,
-        Method::Iterative => MOST_STEPS,
+        Method::Iterative | Method::Split => MOST_STEPS,
         _ => ((factoring / step) as usize).min(MOST_STEPS),
     };
     if steps >= FEWEST_STEPS {
         dense::check_sample(problem)?;
-        match lanczos::solve(problem, steps) {
-            Ok((coefficients, steps, change)) => return Ok((coefficients, Some((steps, change)))),
+        match lanczos::solve(problem, product, steps) {
+            Ok((found, steps, change)) => return Ok((found, Some((name, steps, change)))),
             Err(Error::NotConverged { .. }) if method == Method::Auto && factoring.is_finite() => {}
             Err(error) => return Err(error),
         }

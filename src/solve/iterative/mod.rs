@@ -6,11 +6,12 @@ mod reduce;
 mod solver;
 mod vecchia;
 
-use ndarray::{Array2, Axis, s};
+use ndarray::{Array1, Array2, Axis, s};
 
 use super::problem::{Problem, Solution};
 use super::{Method, Preconditioner, dense};
 use crate::error::{Error, Result};
+use crate::gram;
 use crate::linalg::{rounding_level, scattered};
 use plan::Planner;
 use reduce::Reduced;
@@ -26,6 +27,9 @@ const SECOND_CHANCE: f64 = 0.2;
 /// The largest residual that may be put down to rounding.
 const WORST_RESIDUAL: f64 = 1e-3;
 
+/// The sites at which a fit by the split product is checked.
+const CHECKED: usize = 32;
+
 /// How an attempt to iterate ended.
 pub(super) enum Outcome {
     Solved(Box<Solution>),
@@ -36,14 +40,20 @@ pub(super) enum Outcome {
 }
 
 /// Iterates for as long as that beats a `rival` method, which takes so many nanoseconds.
-pub(super) fn solve(problem: &Problem<'_>, wanted: Preconditioner, rival: f64) -> Result<Outcome> {
+pub(super) fn solve(
+    problem: &Problem<'_>,
+    method: Method,
+    wanted: Preconditioner,
+    rival: f64,
+) -> Result<Outcome> {
     if rival < plan::least_nanoseconds(problem)? {
         return Ok(Outcome::Declined);
     }
     let reduced = Reduced::new(problem)?;
     let regular = reduced.as_ref().map_or(problem, |reduced| &reduced.problem);
     let mut outcome = Outcome::Declined;
-    for (attempt, plan) in Planner::new(regular)?.plans(wanted).into_iter().enumerate() {
+    let planner = Planner::new(regular, method)?;
+    for (attempt, plan) in planner.plans(wanted).into_iter().enumerate() {
         if plan.nanoseconds() > if attempt == 0 { rival } else { SECOND_CHANCE * rival } {
             break;
         }
@@ -94,7 +104,7 @@ fn solve_by(problem: &Problem<'_>, solver: &Solver<'_>) -> Result<(Solution, Arr
         sides = ndarray::concatenate![Axis(0), sides, probe];
         tolerances.push(UNSEEN / (n as f64).sqrt());
     }
-    let found = solver.solve(&sides, &tolerances, None)?;
+    let found = solver.solve(&sides, &tolerances)?;
     let quotients = found.solutions.outer_iter().zip(sides.outer_iter());
     let inverse = quotients.map(|(x, b)| x.dot(&x) / x.dot(&b)).fold(0.0, f64::max);
     let condition = (inverse * (problem.gram.scale() + problem.shift)).max(1.0);
@@ -104,7 +114,10 @@ fn solve_by(problem: &Problem<'_>, solver: &Solver<'_>) -> Result<(Solution, Arr
     if problem.intercept {
         misfits -= &(&intercept.view().insert_axis(Axis(1)) * &found.misfits.row(outputs));
     }
-    let residual = problem.relative(&misfits);
+    let mut residual = problem.relative(&misfits);
+    if solver.is_split() {
+        residual = residual.max(sampled_residual(problem, &coefficients, &intercept)?);
+    }
     if condition * rounding_level(n) >= 1.0 || residual > WORST_RESIDUAL {
         return Err(Error::IllConditioned { condition });
     }
@@ -112,11 +125,28 @@ fn solve_by(problem: &Problem<'_>, solver: &Solver<'_>) -> Result<(Solution, Arr
         centres: None,
         coefficients,
         intercept,
-        method: Method::Iterative,
+        method: if solver.is_split() { Method::Split } else { Method::Iterative },
         rank: (problem.shift == 0.0 && facts.definite && facts.rank.is_none()).then_some(n),
         residual,
         condition,
         iterations: Some(found.steps),
     };
     Ok((solution, misfits))
+}
+
+/// The relative residual of a fit, estimated from direct sums at a few sites.
+fn sampled_residual(
+    problem: &Problem<'_>,
+    coefficients: &Array2<f64>,
+    intercept: &Array1<f64>,
+) -> Result<f64> {
+    let (gram, rows) = (&problem.gram, problem.gram.sample(CHECKED));
+    let fitted = gram::product(gram.kernel, &gram.select(&rows)?, &gram.sites, coefficients.t())?;
+    let mut misfits = Array2::zeros(problem.targets.dim());
+    for ((i, output), value) in fitted.indexed_iter() {
+        let at = [output, rows[i]];
+        let ridge = problem.shift / problem.weights[rows[i]] * coefficients[at];
+        misfits[at] = problem.targets[at] - intercept[output] - value - ridge;
+    }
+    Ok(problem.relative(&misfits) * (gram.len() as f64 / rows.len() as f64).sqrt())
 }

@@ -8,9 +8,9 @@ use super::vecchia::Advice;
 use crate::error::Result;
 use crate::memory;
 use crate::neighbours::{PROBES, intrinsic_dimension};
-use crate::product::Stored;
-use crate::solve::Preconditioner;
-use crate::solve::problem::{FLOP, Problem};
+use crate::product::{Split, Stored};
+use crate::solve::problem::{FLOP, PASSES, Problem};
+use crate::solve::{Method, Preconditioner};
 
 /// The time of a stored entry in a pass, and of its use for each side.
 const READ: f64 = 0.13;
@@ -29,6 +29,9 @@ const MODEST: u64 = 8 << 30;
 const LAST_STEPS: f64 = 5000.0;
 const OVERRUN: f64 = 20.0;
 
+/// Later attempts go by tiles if they take at most this many times as long as the split.
+const FALL_BACK: f64 = 30.0;
+
 /// A kernel of finite rank takes this many times more steps for each site per unit of rank.
 const CROWDING: f64 = 600.0;
 
@@ -40,9 +43,11 @@ pub(in crate::solve) struct Shape {
 }
 
 /// One way to iterate.
-#[derive(Clone, Copy, Debug)]
-pub(in crate::solve) struct Plan {
+#[derive(Clone, Copy)]
+pub(in crate::solve) struct Plan<'a> {
     pub shape: Shape,
+    /// The product, unless it goes by tiles.
+    pub split: Option<&'a Split<'a>>,
     /// The bytes for the stored triangle.
     pub stored: u64,
     /// The steps expected.
@@ -53,7 +58,7 @@ pub(in crate::solve) struct Plan {
     step: f64,
 }
 
-impl Plan {
+impl Plan<'_> {
     pub fn nanoseconds(&self) -> f64 {
         self.setup + self.steps * self.step
     }
@@ -79,7 +84,7 @@ fn sides(problem: &Problem<'_>) -> f64 {
 }
 
 /// What the choice depends on.
-pub(in crate::solve) struct Planner {
+pub(in crate::solve) struct Planner<'a> {
     n: f64,
     sides: f64,
     entry: f64,
@@ -91,16 +96,28 @@ pub(in crate::solve) struct Planner {
     room: u64,
     /// Whether to store as much of the triangle as there is room for.
     stores: bool,
+    split: Option<Split<'a>>,
+    /// Whether the tiles may take over from a split that stalls.
+    falls_back: bool,
 }
 
-impl Planner {
-    pub fn new(problem: &Problem<'_>) -> Result<Self> {
+impl<'a> Planner<'a> {
+    pub fn new(problem: &Problem<'a>, method: Method) -> Result<Self> {
         let (gram, entry) = (&problem.gram, problem.gram.entry_nanoseconds()?);
         let whole = Stored::bytes(gram.len());
         let (n, points) = (gram.len() as f64, gram.sites.points());
         let dimension = intrinsic_dimension(points);
         let spare = || memory::spare(4 * u128::from(whole)) / 3 * 2;
+        let stores =
+            gram.scale() > 1e-290 && (problem.budget.is_some() || entry > CHEAP || whole <= MODEST);
+        let pass = if stores { READ + 2.0 * entry / PASSES } else { entry };
+        let tiles = 0.5 * n * n * (pass + USE * sides(problem));
+        let split = gram.split(method, sides(problem) as usize, tiles)?;
         Ok(Self {
+            falls_back: method != Method::Split
+                && split.as_ref().is_none_or(|split| tiles < FALL_BACK * split.nanoseconds),
+            split,
+            stores,
             n,
             sides: sides(problem),
             entry,
@@ -114,21 +131,19 @@ impl Planner {
             ),
             advice: Advice::new(gram.len(), dimension),
             room: problem.budget.unwrap_or_else(spare),
-            stores: gram.scale() > 1e-290
-                && (problem.budget.is_some() || entry > CHEAP || whole <= MODEST),
         })
     }
 
     /// The fastest plan, then those for a system on which it stalls. They do without the stored
     /// triangle, whose rounding can swamp the least eigenvalues.
-    pub fn plans(&self, wanted: Preconditioner) -> Vec<Plan> {
+    pub fn plans(&self, wanted: Preconditioner) -> Vec<Plan<'_>> {
         let shapes = self.shapes(wanted);
-        let best = |stores: bool, allowed: &dyn Fn(&Shape) -> bool| {
+        let best = |first: bool, allowed: &dyn Fn(&Shape) -> bool| {
             let plans =
-                shapes.iter().filter(|shape| allowed(shape)).map(|&shape| self.plan(shape, stores));
+                shapes.iter().filter(|shape| allowed(shape)).map(|&shape| self.plan(shape, first));
             plans.min_by(|a, b| a.nanoseconds().total_cmp(&b.nanoseconds()))
         };
-        let first = best(self.stores, &|_| true).expect("the least sizes are always allowed");
+        let first = best(true, &|_| true).expect("the least sizes are always allowed");
         let Shape { rank, neighbours } = first.shape;
         let larger =
             best(false, &|shape| shape.rank >= 2 * rank && shape.neighbours >= 2 * neighbours);
@@ -145,7 +160,9 @@ impl Planner {
     fn shapes(&self, wanted: Preconditioner) -> Vec<Shape> {
         let ranks = (0..).map(|step| 32 * (1.3_f64.powi(step) + f64::from(step)) as usize);
         let ranks = ranks.take_while(|&rank| rank as f64 <= (0.25 * self.n).max(32.0));
-        let counts = [0, 2, 3, 4, 6].map(|halves| self.advice.neighbours * halves / 2);
+        // The advice is for passes over the tiles. Cheaper ones make do with fewer neighbours.
+        let least = self.advice.neighbours.min(if self.split.is_some() { 96 } else { usize::MAX });
+        let counts = [0, 2, 3, 4, 6].map(|halves| least * halves / 2);
         let all = [0]
             .into_iter()
             .chain(ranks)
@@ -168,7 +185,9 @@ impl Planner {
         (sparse + 8.0 * self.n * (2.5 * shape.rank as f64 - WORK_SPACE)) as u64
     }
 
-    fn plan(&self, shape: Shape, stores: bool) -> Plan {
+    fn plan(&self, shape: Shape, first: bool) -> Plan<'_> {
+        let split = self.split.as_ref().filter(|_| first || !self.falls_back);
+        let stores = first && self.stores && split.is_none();
         let (n, entry, rank) = (self.n, self.entry, shape.rank as f64);
         let order = if shape.neighbours > 0 { (shape.neighbours + PROBES) as f64 } else { 0.0 };
         let steps = self.crowding
@@ -192,13 +211,18 @@ impl Planner {
         let stored = if stores && left >= whole / 8 { left.min(whole) } else { 0 };
         let share = stored as f64 / whole as f64;
         let pass = share * READ + (1.0 - share) * entry + USE * self.sides;
+        let (pass, once) = split.map_or(
+            (entries * pass, entries * (share * (entry + 0.3) + entry + USE * self.sides)),
+            |split| (split.nanoseconds, split.nanoseconds),
+        );
         Plan {
             shape,
+            split,
             stored,
             steps,
             most_steps: OVERRUN * steps,
-            setup: build + entries * (share * (entry + 0.3) + entry + USE * self.sides),
-            step: 5e4 + entries * pass + n * (20.0 + 0.2 * (rank + order)) * self.sides,
+            setup: build + once,
+            step: 5e4 + pass + n * (20.0 + 0.2 * (rank + order)) * self.sides,
         }
     }
 }

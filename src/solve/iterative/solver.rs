@@ -1,4 +1,4 @@
-//! A solver for `K + shift · W⁻¹` whose dear parts outlast a change of shift.
+//! A solver for `K + shift · W⁻¹`, from a product and a preconditioner.
 
 use ndarray::{Array1, Array2, ArrayView1};
 
@@ -49,15 +49,14 @@ impl Inverse {
     }
 }
 
-/// Solves with a problem's matrix, for any sides and at any shift.
+/// Solves with a problem's matrix, for any sides.
 pub(in crate::solve) struct Solver<'a> {
     problem: &'a Problem<'a>,
-    plan: Plan,
-    exact: Recomputed<'a>,
+    plan: Plan<'a>,
+    tiles: Recomputed<'a>,
     /// A cheaper product to search with.
     rough: Option<Box<dyn Product + 'a>>,
     ridge: Array1<f64>,
-    pattern: Option<Pattern>,
     inverse: Inverse,
 }
 
@@ -70,61 +69,51 @@ pub(in crate::solve) struct Found {
 }
 
 impl<'a> Solver<'a> {
-    /// Starts at the problem's own shift.
-    pub fn new(problem: &'a Problem<'a>, plan: Plan) -> Result<Self> {
-        let (gram, ridge) = (&problem.gram, ridge(problem, problem.shift));
+    pub fn new(problem: &'a Problem<'a>, plan: Plan<'a>) -> Result<Self> {
+        let gram = &problem.gram;
+        let ridge: Vec<f64> = problem.weights.iter().map(|weight| problem.shift / weight).collect();
         problem.progress.begin(Stage::Preconditioning)?;
         let Shape { rank, neighbours } = plan.shape;
         let pattern =
             (neighbours > 0).then(|| Pattern::new(gram.sites.points(), neighbours)).transpose()?;
         let inverse = Inverse::new(gram, &ridge, rank, pattern.as_ref())?;
-        let exact = Recomputed { kernel: gram.kernel, sites: &gram.sites, scale: gram.scale() };
+        let tiles = Recomputed { kernel: gram.kernel, sites: &gram.sites, scale: gram.scale() };
         let mut rough: Option<Box<dyn Product>> = None;
-        if plan.stored > 0 && Stored::blur_of(&exact) * inverse.mean(gram.len())? < WORST_BLUR {
+        if plan.stored > 0 && Stored::blur_of(&tiles) * inverse.mean(gram.len())? < WORST_BLUR {
             problem.progress.begin(Stage::Assembling)?;
-            match Stored::new(exact, plan.stored) {
+            match Stored::new(tiles, plan.stored) {
                 Ok(stored) => rough = Some(Box::new(stored)),
                 // Storing only saves time.
                 Err(Error::OutOfMemory { .. }) => {}
                 Err(error) => return Err(error),
             }
         }
-        Ok(Self { problem, plan, exact, rough, ridge: ridge.into(), pattern, inverse })
+        Ok(Self { problem, plan, tiles, rough, ridge: ridge.into(), inverse })
     }
 
-    /// Moves to another shift, keeping the stored matrix and the neighbours.
-    #[cfg_attr(not(test), expect(dead_code, reason = "a fit has one shift"))]
-    pub fn set_shift(&mut self, shift: f64) -> Result<()> {
-        let (gram, ridge) = (&self.problem.gram, ridge(self.problem, shift));
-        self.problem.progress.begin(Stage::Preconditioning)?;
-        self.inverse = Inverse::new(gram, &ridge, self.plan.shape.rank, self.pattern.as_ref())?;
-        self.ridge = ridge.into();
-        Ok(())
+    /// Whether its product is the split one.
+    pub fn is_split(&self) -> bool {
+        self.plan.split.is_some()
     }
 
-    /// Solves for each row of `sides`, from the same row of `start` or from 0, until its true
-    /// relative residual is within its tolerance or down to rounding.
+    /// Solves for each row of `sides`, until its true relative residual is within its tolerance or
+    /// down to rounding.
     ///
     /// It is [`Error::NotConverged`] as soon as the pace shows that the plan's steps won't do.
-    pub fn solve(
-        &self,
-        sides: &Array2<f64>,
-        tolerances: &[f64],
-        start: Option<&Array2<f64>>,
-    ) -> Result<Found> {
+    pub fn solve(&self, sides: &Array2<f64>, tolerances: &[f64]) -> Result<Found> {
         let shifted = |product: &dyn Product, vectors: &Array2<f64>| {
             Ok(product.apply(vectors)? + vectors * &self.ridge)
         };
-        let search = self.rough.as_deref().unwrap_or(&self.exact);
+        let exact = self.plan.split.map_or(&self.tiles as &dyn Product, |split| split);
+        let search = self.rough.as_deref().unwrap_or(exact);
         let rough = |vectors: &Array2<f64>| shifted(search, vectors);
         let aids = Aids {
-            start,
             rough: self.rough.is_some().then_some((&rough, search.blur())),
-            rounding: self.exact.blur(),
+            rounding: exact.blur(),
         };
         let solver = ConjugateGradients {
             what: WHAT,
-            operator: &|vectors| shifted(&self.exact, vectors),
+            operator: &|vectors| shifted(exact, vectors),
             preconditioner: &|residuals| self.inverse.apply(residuals),
             most_steps: usize::MAX,
         };
@@ -156,42 +145,5 @@ impl<'a> Solver<'a> {
             return Err(Error::NotConverged { what: WHAT, steps, reached, wanted });
         }
         Ok(())
-    }
-}
-
-fn ridge(problem: &Problem<'_>, shift: f64) -> Vec<f64> {
-    problem.weights.iter().map(|weight| shift / weight).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::Arc;
-
-    use super::*;
-    use crate::linalg::largest;
-    use crate::solve::fit::Settings;
-    use crate::solve::iterative::plan::Planner;
-    use crate::{Kernel, Points, Preconditioner, Sphere, ThreeLayer};
-
-    #[test]
-    fn one_solver_follows_a_path_of_shifts() {
-        let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(400).unwrap());
-        let sides = Array2::from_shape_fn((1, 400), |(_, i)| scattered(i));
-        let settings = Settings::new(Arc::new(kernel), 0.0);
-        let problem = settings.problem(&x, &sides.t().to_owned()).unwrap();
-        for wanted in [Preconditioner::Vecchia, Preconditioner::Combined, Preconditioner::Nystrom] {
-            let plan = Planner::new(&problem).unwrap().plans(wanted)[0];
-            let mut solver = Solver::new(&problem, plan).unwrap();
-            let mut last = None;
-            for shift in [1.0, 1e-2, 1e-2] {
-                solver.set_shift(shift).unwrap();
-                let found = solver.solve(&sides, &[TOLERANCE], last.as_ref()).unwrap();
-                let image =
-                    found.solutions.dot(&kernel.gram(&x).unwrap()) + &found.solutions * shift;
-                assert!(largest(&(image - &sides)) < 1e-9);
-                last = Some(found.solutions);
-            }
-            assert_eq!(solver.solve(&sides, &[1e-9], last.as_ref()).unwrap().steps, 1);
-        }
     }
 }

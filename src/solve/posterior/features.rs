@@ -11,6 +11,7 @@ use crate::error::{Error, Result};
 use crate::gram;
 use crate::linalg::{Pivoted, Symmetric, largest, rounding_level, vectors};
 use crate::memory::Purpose;
+use crate::product;
 use crate::solve::problem::Gram;
 use crate::sphere::Points;
 
@@ -61,7 +62,7 @@ impl Process<'_> {
         let solved = factor.solve(&sides);
         let slopes = solved.slice(s![.., ..rank]).as_standard_layout().into_owned();
         let by_pivot = basis.unwhiten(&slopes).t().as_standard_layout().into_owned();
-        let fitted = gram::evaluate(kernel, &evidence.sites, &pivots, by_pivot.view())?;
+        let fitted = product::evaluate(kernel, &evidence.sites, &pivots, by_pivot.view(), 0.0)?;
         let levels = solved.slice(s![.., rank..]).sum_axis(Axis(1)) * constant;
         let misfits =
             (&evidence.targets - &(fitted + levels).t()) * aview1(&evidence.weights).sqrt();

@@ -10,6 +10,7 @@ use crate::gram;
 use crate::linalg::Entries;
 use crate::linalg::vectors::{dot, dots};
 use crate::memory::Purpose;
+use crate::product;
 use crate::solve::Stage;
 use crate::solve::problem::{Gram, Problem};
 
@@ -145,7 +146,9 @@ impl<'a> Design<'a> {
         weighted.iter_mut().zip(&self.roots).for_each(|(entry, root)| *entry *= root);
         let column: ArrayView2<'_, f64> = ndarray::aview1(&weighted).insert_axis(Axis(1));
         let Gram { kernel, sites, .. } = self.gram;
-        Ok(gram::product(*kernel, sites, sites, column)?.into_iter().collect())
+        Ok(product::multiply(*kernel, sites, sites, column, product::TOLERANCE)?
+            .into_iter()
+            .collect())
     }
 }
 

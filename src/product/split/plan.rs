@@ -1,0 +1,227 @@
+//! Chooses the degree of a split from the density of the points, or declines.
+//!
+//! Times are nanoseconds on two cores with AVX2. Only their ratios matter, and the thread count
+//! plays no part.
+
+use std::f64::consts::PI;
+
+use super::cloud::Cell;
+use super::cut::{Cut, Cutter, LEAST_DEGREE};
+use super::near::{Near, PAIR_NANOSECONDS, USE_NANOSECONDS};
+use super::{SHARE, Split};
+use crate::error::{Error, Result};
+use crate::gram::{Prepared, Tiles};
+use crate::harmonics::ScatteredTransform;
+use crate::linalg::scattered;
+use crate::neighbours::{LEAF, Tree};
+use crate::sphere::{Points, Sphere};
+
+/// The least tolerance that a split can meet. Looser ones than the last gain nothing.
+const TIGHTEST: f64 = 1e-13;
+const LOOSEST: f64 = 1e-4;
+
+/// Fewer entries than this are not worth a thought.
+const FEW: f64 = 1e5;
+
+/// The time of an entry in a tile, over the kernel's own estimate.
+const TILES: f64 = 1.6;
+
+/// The time to cut a kernel, and for each point to be sorted and planned for.
+const CUT: f64 = 3e6;
+const SORT: f64 = 200.0;
+
+/// The time of each point in a transform.
+const POINT: f64 = 40.0;
+
+/// A kernel that needs no caps is taken at a degree whose transforms take up to this time a point.
+const WHOLE: f64 = 400.0;
+
+/// However crowded a cap is, proxies keep the pairs of a row near this number.
+const CROWD: f64 = 12_000.0;
+
+/// The leaves whose neighbours are counted.
+const SAMPLE: usize = 96;
+
+/// Degrees are tried in these steps.
+const STEP: f64 = 1.15;
+
+/// The bytes of a transform for each harmonic, and those that it may take for each point and in any
+/// case.
+const HARMONIC_BYTES: f64 = 200.0;
+const POINT_BYTES: f64 = 1000.0;
+const MODEST_BYTES: f64 = 64e6;
+
+/// The work that a split is wanted for.
+#[derive(Clone, Copy)]
+pub(crate) struct Demand {
+    /// The error allowed in an entry, relative to the kernel's peak.
+    pub tolerance: f64,
+    /// The vectors in a product.
+    pub outputs: usize,
+    pub products: f64,
+    /// The time of a product by other means.
+    pub rival: f64,
+}
+
+impl<'a> Split<'a> {
+    /// The split for so many `products` of `outputs` vectors each, if it beats the tiles.
+    pub fn if_faster(
+        kernel: &'a dyn Tiles,
+        rows: &Prepared,
+        columns: &Prepared,
+        tolerance: f64,
+        outputs: usize,
+        products: f64,
+    ) -> Result<Option<Self>> {
+        let entries = rows.points().len() as f64 * columns.points().len() as f64;
+        if entries < FEW || outputs == 0 || kernel.zonal().is_none() {
+            return Ok(None);
+        }
+        let entry = TILES * kernel.block(rows, columns)?.nanoseconds();
+        let share = if std::ptr::eq(rows, columns) { 0.5 } else { 1.0 };
+        let rival = entries * (share * entry + USE_NANOSECONDS * outputs as f64);
+        Self::plan(kernel, rows, columns, Demand { tolerance, outputs, products, rival })
+    }
+
+    /// Gives `None` unless the kernel is zonal on S² and smooth between the caps, and the split is
+    /// faster than its rival.
+    pub fn plan(
+        kernel: &'a dyn Tiles,
+        rows: &Prepared,
+        columns: &Prepared,
+        demand: Demand,
+    ) -> Result<Option<Self>> {
+        match Self::attempt(kernel, rows, columns, demand) {
+            // The tiles need less.
+            Err(Error::OutOfMemory { .. }) => Ok(None),
+            result => result,
+        }
+    }
+
+    fn attempt(
+        kernel: &'a dyn Tiles,
+        rows: &Prepared,
+        columns: &Prepared,
+        demand: Demand,
+    ) -> Result<Option<Self>> {
+        let same = std::ptr::eq(rows, columns);
+        let job = Job { rows: rows.points(), columns: columns.points(), same, demand };
+        let applies =
+            [job.rows, job.columns].iter().all(|x| x.sphere() == Sphere::S2 && !x.is_empty())
+                && demand.tolerance >= TIGHTEST
+                && job.pays(CUT + SORT * job.points(), job.transforms(LEAST_DEGREE));
+        let Some(function) = kernel.zonal().filter(|_| applies) else { return Ok(None) };
+        let most = job.degrees().last().unwrap_or(LEAST_DEGREE);
+        if let Some(degree) = kernel.facts().degree {
+            if degree > most || !job.pays(0.0, job.transforms(degree)) {
+                return Ok(None);
+            }
+            let Some(spectrum) = kernel.zonal_spectrum(Sphere::S2, degree) else { return Ok(None) };
+            let factors = spectrum?.eigenvalues().iter().map(|mu| 4.0 * PI * mu).collect();
+            return job.split(factors, None);
+        }
+        let cutter = Cutter { function, tolerance: SHARE * demand.tolerance.min(LOOSEST) };
+        let cheap = |&degree: &usize| transform(0, degree) <= WHOLE * job.rows.len() as f64 / 2.0;
+        match cutter.whole(job.degrees().take_while(cheap).last().unwrap_or(LEAST_DEGREE)) {
+            Some(cut) => job.split(cut.factors, None),
+            None => job.with_caps(&cutter),
+        }
+    }
+}
+
+/// The time of one transform.
+fn transform(points: usize, degree: usize) -> f64 {
+    let orders = degree as f64 + 1.0;
+    5e4 + POINT * points as f64 + orders * orders * (50.0 + 0.025 * orders)
+}
+
+struct Job<'p> {
+    rows: &'p Points,
+    columns: &'p Points,
+    same: bool,
+    demand: Demand,
+}
+
+impl Job<'_> {
+    fn points(&self) -> f64 {
+        (self.rows.len() + if self.same { 0 } else { self.columns.len() }) as f64
+    }
+
+    fn pays(&self, setup: f64, product: f64) -> bool {
+        setup / self.demand.products + product < self.demand.rival
+    }
+
+    /// The time of the polynomial's share of a product.
+    fn transforms(&self, degree: usize) -> f64 {
+        let both = transform(self.rows.len(), degree) + transform(self.columns.len(), degree);
+        self.demand.outputs as f64 * both
+    }
+
+    /// The degrees whose memory is in proportion to the points.
+    fn degrees(&self) -> impl Iterator<Item = usize> {
+        let most =
+            ((MODEST_BYTES + POINT_BYTES * self.points()) / HARMONIC_BYTES).sqrt().min(8192.0);
+        let ladder = std::iter::successors(Some(LEAST_DEGREE as f64), |degree| Some(degree * STEP));
+        ladder.take_while(move |&degree| degree <= most).map(|degree| degree as usize)
+    }
+
+    fn with_caps<'a>(&self, cutter: &Cutter<'a>) -> Result<Option<Split<'a>>> {
+        let rows = Tree::new(self.rows)?;
+        let columns = (!self.same).then(|| Tree::new(self.columns)).transpose()?;
+        let time = |degree: usize, caps: &[(f64, f64)]| {
+            let pairs = pairs(&rows, columns.as_ref().unwrap_or(&rows), caps);
+            let pair = PAIR_NANOSECONDS + USE_NANOSECONDS * self.demand.outputs as f64;
+            self.transforms(degree) + pairs * pair
+        };
+        // A cusp's own size, about the inverse of the degree, counts towards the accuracy.
+        let guess = |degree: usize| {
+            let width = (-(cutter.tolerance * degree as f64).ln() - 1.0).max(2.0);
+            time(degree, &[(1.0, width / degree as f64), (-1.0, 0.4 * width / degree as f64)])
+        };
+        let mut best = (self.demand.rival, None);
+        for degree in self.degrees() {
+            if self.transforms(degree) > best.0 {
+                break;
+            }
+            let time = guess(degree);
+            best = if time < best.0 { (time, Some(degree)) } else { best };
+        }
+        // A kernel with detail of its own between the caps needs a higher degree.
+        let higher = self.degrees().filter(|&degree| best.1.is_some_and(|best| degree >= best));
+        let mut hopeful =
+            higher.step_by(4).take_while(|&degree| self.pays(0.0, self.transforms(degree)));
+        let Some(Cut { factors, caps }) = hopeful.find_map(|degree| cutter.at(degree)) else {
+            return Ok(None);
+        };
+        Near::new(caps, rows, columns).map_or(Ok(None), |near| self.split(factors, Some(near)))
+    }
+
+    fn split<'a>(&self, factors: Vec<f64>, near: Option<Near<'a>>) -> Result<Option<Split<'a>>> {
+        let (degree, Demand { tolerance, outputs, .. }) = (factors.len() - 1, self.demand);
+        let nanoseconds =
+            self.transforms(degree) + near.as_ref().map_or(0.0, |near| near.nanoseconds(outputs));
+        if !self.pays(0.0, nanoseconds) {
+            return Ok(None);
+        }
+        let plan = |points| ScatteredTransform::new(points, degree, SHARE * tolerance.min(LOOSEST));
+        let rows = plan(self.rows)?;
+        let columns = if self.same { rows.clone() } else { plan(self.columns)? };
+        let shape = [self.rows.len(), self.columns.len()];
+        Ok(Some(Split { factors, rows, columns, near, shape, nanoseconds }))
+    }
+}
+
+/// Roughly the pairs that caps of these signs and radii make the rows look at.
+fn pairs(rows: &Tree, columns: &Tree, caps: &[(f64, f64)]) -> f64 {
+    let leaves = rows.order().len().div_ceil(1 << LEAF);
+    let count = leaves.min(SAMPLE);
+    let of_leaf = |i: usize| {
+        let index = ((i as f64 + scattered(i).abs()) * leaves as f64) as usize / count;
+        let (centre, own) = Cell { height: LEAF, index: index.min(leaves - 1) }.ball(rows);
+        let near = |&(sign, radius): &(f64, f64)| {
+            Cell::root(columns).count_near(columns, centre.map(|x| sign * x), radius + own)
+        };
+        caps.iter().map(|cap| near(cap).min(CROWD)).sum::<f64>()
+    };
+    (0..count).map(of_leaf).sum::<f64>() / count as f64 * rows.order().len() as f64
+}
