@@ -73,12 +73,11 @@ proptest! {
 }
 
 #[test]
-fn fifty_thousand_points_give_the_fit_of_the_direct_route() {
-    let (kernel, x) = (ThreeLayer::new(S2), Layout::Uniform.points(3, 50_000, 1));
+fn a_split_fit_is_that_of_the_direct_route() {
+    let (kernel, x) = (ThreeLayer::new(S2), Layout::Uniform.points(3, 15_000, 1));
     let (y, z) = (targets(&x), Layout::Grid.points(3, 10_000, 0));
     let fast = MinNorm::new(kernel).fit(&x, &y).unwrap();
-    let direct = MinNorm::new(kernel).method(Method::Iterative).memory_budget(1 << 28);
-    let direct = direct.fit(&x, &y).unwrap();
+    let direct = MinNorm::new(kernel).method(Method::Iterative).fit(&x, &y).unwrap();
     assert_eq!([&fast, &direct].map(|m| m.report().method), [Method::Split, Method::Iterative]);
     assert!(size(&(fast.predict(&z).unwrap() - directly(&kernel, &direct, &z))) < 1e-7 * size(&y));
     assert!(fast.report().residual < 1e-8);

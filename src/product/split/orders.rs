@@ -43,8 +43,10 @@ impl<'a> Orders<'a> {
         let group = ((-half.log2() * PER_OCTAVE) as usize).min(GROUPS - 1);
         let longest = (-(group as f64) / PER_OCTAVE).exp2();
         let distant = (*self.distant[group].get_or_init(|| self.seen_from_afar(longest)))?;
-        // The cusp is nearest to a place level with the middle of the side.
-        Some(distant.max(self.resolving(|x| clearance.hypot(half * x))?))
+        // The cusp is nearest to a place level with the middle of the side, but the terms of odd
+        // degree show only from one further along.
+        let from = |along: f64| self.resolving(|x| clearance.hypot(along + half * x));
+        Some(distant.max(from(0.0)?).max(from(0.5 * clearance)?))
     }
 
     /// The most that any place in line with the side needs, out to the edge of the caps.
