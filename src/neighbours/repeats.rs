@@ -33,31 +33,38 @@ impl Repeats {
         let dim = points.sphere().ambient_dim();
         let direction: Vec<f64> = (0..dim).map(scattered).collect();
         let height = |point: &[f64]| point.iter().zip(&direction).map(|(x, u)| x * u).sum::<f64>();
-        // Two heights differ by the distance, and by the rounding of two sums.
-        let reach = (distance + dim as f64 * f64::EPSILON) * height(&direction).sqrt();
-        let mut sorted: Vec<(f64, usize)> =
-            points.as_slice().chunks_exact(dim).map(height).zip(0..).collect();
-        sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        let (n, length) = (points.len(), height(&direction).sqrt());
+        // A height and its row share one integer, which sorts fastest.
+        let row_bits = n.next_power_of_two().ilog2().max(12);
+        let scale = (1_u64 << (62 - row_bits)) as f64 / length;
+        let key = |(point, row)| (((height(point) * scale) as i64) << row_bits) | row;
+        let mut sorted: Vec<i64> = points.as_slice().chunks_exact(dim).zip(0..).map(key).collect();
+        sorted.sort_unstable();
+        // Two heights differ by the distance, by the rounding of two sums, and by truncation.
+        let reach = ((distance + dim as f64 * f64::EPSILON) * length * scale + 2.0) as i64;
 
-        let mut leaders: Vec<(f64, usize)> = Vec::with_capacity(sorted.len());
-        let mut sites = vec![0; sorted.len()];
-        for (height, row) in sorted {
-            let mut level = leaders.iter().rev().take_while(|leader| height - leader.0 <= reach);
-            let found =
-                level.position(|leader| coincide(points.row(row), points.row(leader.1), distance));
-            if found.is_none() {
-                leaders.push((height, row));
+        let mut leaders: Vec<(i64, usize)> = Vec::new();
+        let mut sites: Vec<usize> = (0..n).collect();
+        for key in sorted {
+            let (height, row) = (key >> row_bits, (key & ((1 << row_bits) - 1)) as usize);
+            let is_level = |leader: &&(i64, usize)| height - leader.0 <= reach;
+            if leaders.last().filter(is_level).is_none() {
+                leaders.clear();
             }
-            sites[row] = leaders.len() - 1 - found.unwrap_or(0);
+            let mut level = leaders.iter().rev().take_while(is_level);
+            match level.find(|leader| coincide(points.row(row), points.row(leader.1), distance)) {
+                Some(leader) => sites[row] = leader.1,
+                None => leaders.push((height, row)),
+            }
         }
 
-        let mut numbers = vec![None; leaders.len()];
-        let mut firsts = Vec::with_capacity(leaders.len());
+        let (mut numbers, mut firsts) = (vec![usize::MAX; n], Vec::with_capacity(n));
         for (row, site) in sites.iter_mut().enumerate() {
-            *site = *numbers[*site].get_or_insert_with(|| {
+            if numbers[*site] == usize::MAX {
+                numbers[*site] = firsts.len();
                 firsts.push(row);
-                firsts.len() - 1
-            });
+            }
+            *site = numbers[*site];
         }
         Self { firsts, sites }
     }

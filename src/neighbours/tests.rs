@@ -104,7 +104,7 @@ fn each_point_of_the_spread_is_the_farthest_from_those_before() {
         [sample(3, 700), sample(12, 100), sample(3, 9).select(&[0, 1, 2, 1, 0].repeat(9)).unwrap()]
     {
         let n = points.len();
-        let mut order = Tree::new(&points).unwrap().spread(n / 2);
+        let (mut order, _) = Tree::new(&points).unwrap().spread(n / 2);
         let mut squares = vec![f64::INFINITY; n];
         for &row in &order[..n / 2] {
             assert!(squares.iter().all(|&other| other <= squares[row] * (1.0 + 1e-12)));
@@ -115,6 +115,20 @@ fn each_point_of_the_spread_is_the_farthest_from_those_before() {
         order.sort_unstable();
         assert!(order.into_iter().eq(0..n));
     }
+}
+
+#[test]
+fn the_spread_goes_on_into_crowds_only() {
+    let even = sample(3, 6000);
+    assert_eq!(Tree::new(&even).unwrap().spread(2000).1.len(), 2000);
+
+    let cap = Cap::new(&[0.6, 0.0, 0.8], 1e-3).unwrap();
+    let points =
+        even.concat(&cap.points(3000, &mut ChaCha8Rng::seed_from_u64(0)).unwrap()).unwrap();
+    let (order, distances) = Tree::new(&points).unwrap().spread(3000);
+    assert!(distances.is_sorted_by(|a, b| a >= b));
+    let from_crowd = order[..distances.len()].iter().filter(|&&row| row >= 6000).count();
+    assert!((800..1100).contains(&from_crowd), "{from_crowd}");
 }
 
 #[test]

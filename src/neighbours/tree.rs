@@ -83,11 +83,13 @@ impl Tree {
     }
 
     /// The places in a cell: none if it lies past the end.
+    #[inline]
     pub fn cell(&self, height: usize, index: usize) -> Range<usize> {
         index << height..self.order.len().min((index + 1) << height)
     }
 
     /// A unit vector, and a distance from it within which the whole cell lies.
+    #[inline]
     pub fn ball(&self, height: usize, index: usize) -> (&[f64], f64) {
         let dim = self.points.sphere().ambient_dim();
         let ball = &self.balls[height - LEAF][index * (dim + 1)..][..=dim];
@@ -123,6 +125,9 @@ pub(super) fn square(x: &[f64], z: &[f64]) -> f64 {
 /// `Σ term(xₖ, zₖ)`, with no overhead for three coordinates and in lanes for hundreds.
 #[inline(always)]
 pub(super) fn sum_over(x: &[f64], z: &[f64], term: impl Fn(f64, f64) -> f64) -> f64 {
+    if let (&[a, b, c], &[u, v, w]) = (x, z) {
+        return term(a, u) + term(b, v) + term(c, w);
+    }
     let ((x_parts, x_rest), (z_parts, z_rest)) = (x.as_chunks::<8>(), z.as_chunks::<8>());
     let rest = x_rest.iter().zip(z_rest).map(|(&x, &z)| term(x, z)).sum();
     if x_parts.is_empty() {

@@ -12,7 +12,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::error::{Error, Result};
 use crate::gram;
-use crate::linalg::{Entries, LeastSquares, Pivoted, largest, rounding_level, vectors};
+use crate::linalg::{Entries, LeastSquares, Pivoted, rounding_level, vectors};
 use crate::neighbours::Repeats;
 use crate::solve::problem::{Gram, Problem, Solution};
 use crate::sphere::Points;
@@ -41,11 +41,14 @@ impl<'a> Reduced<'a> {
             return Ok(None);
         }
         let mut points = gram.sites.points().clone();
-        if gram.has_linear_odd_part()? {
+        if gram.linear_weight()?.is_some() {
             points = points.concat(&points.antipodes())?;
         }
         let groups = Repeats::within(&points, gram.resolution(MERGED * rounding_level(n))?);
         let count = groups.firsts.partition_point(|&first| first < n);
+        if count == n && groups.firsts.len() == points.len() {
+            return Ok(None);
+        }
         let mut weights = vec![0.0; count];
         let mut fitted = Array2::zeros((problem.targets.nrows(), count));
         let members = || groups.sites.iter().zip(&problem.weights);
@@ -150,19 +153,5 @@ impl Gram<'_> {
         // A network can be dead around the site, which says nothing of the others.
         let alive = k[[0, 0]] > 0.0;
         Ok(distance((0..RESOLUTION_STEPS).take_while(close).last().filter(|_| alive).unwrap_or(0)))
-    }
-
-    /// Whether `K(x, z) − K(−x, z)` is a positive multiple of `x · z`, judged on a few sites.
-    pub(super) fn has_linear_odd_part(&self) -> Result<bool> {
-        let indices = self.sample(8);
-        let points = self.sites.points().select(&indices)?;
-        let both = self.kernel.prepare(&points.concat(&points.antipodes())?)?;
-        let values = gram::matrix(self.kernel, &both, &both)?;
-        let (near, far) =
-            values.slice(ndarray::s![..indices.len(), ..]).split_at(Axis(1), indices.len());
-        let (odd, cosines) = (&near - &far, points.into_array());
-        let floor = rounding_level(0) * self.scale();
-        let rest = &odd - vectors::cross(&cosines, &cosines) * odd[[0, 0]];
-        Ok(odd[[0, 0]] > floor && largest(&rest) <= 10.0 * floor)
     }
 }

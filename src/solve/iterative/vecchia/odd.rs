@@ -9,20 +9,22 @@ use crate::gram;
 use crate::linalg::{largest, rounding_level};
 use crate::solve::problem::Gram;
 
-/// Beyond this many coordinates, putting the term back would cost more than the factor.
-const MOST_COORDINATES: usize = 32;
+/// The sites on which the odd part is judged.
+const JUDGED: usize = 24;
 
-/// The `c > 0` for which the odd part is `c x·z` on the given rows, if there is one.
-pub(super) fn linear_weight(gram: &Gram, rows: &[usize]) -> Result<Option<f64>> {
-    let chosen = gram.select(rows)?;
-    let points = chosen.points();
-    if rows.len() < 2 || points.sphere().ambient_dim() > MOST_COORDINATES {
-        return Ok(None);
+impl Gram<'_> {
+    /// The `c > 0` for which `(K(x, z) − K(x, −z)) / 2` is `c x·z` on a few sites, if there is one.
+    pub(in crate::solve) fn linear_weight(&self) -> Result<Option<f64>> {
+        let chosen = self.select(&self.sample(JUDGED))?;
+        let points = chosen.points();
+        if points.len() < 2 {
+            return Ok(None);
+        }
+        let opposite = self.kernel.prepare(&points.antipodes())?;
+        let own = gram::matrix(self.kernel, &chosen, &chosen)?;
+        let odd = (&own - gram::matrix(self.kernel, &chosen, &opposite)?) / 2.0;
+        let (weight, noise) = (odd[(0, 0)], rounding_level(0) * largest(&own));
+        let misfit = largest(&(odd - weight * points.view().dot(&points.view().t())));
+        Ok((weight > noise && misfit <= 5.0 * noise).then_some(weight))
     }
-    let opposite = gram.kernel.prepare(&points.antipodes())?;
-    let own = gram::matrix(gram.kernel, &chosen, &chosen)?;
-    let odd = (&own - gram::matrix(gram.kernel, &chosen, &opposite)?) / 2.0;
-    let (weight, noise) = (odd[(0, 0)], rounding_level(0) * largest(&own));
-    let misfit = largest(&(odd - weight * points.view().dot(&points.view().t())));
-    Ok((weight > noise && misfit <= noise).then_some(weight))
 }

@@ -2,7 +2,7 @@
 
 use ndarray::{Array2, Axis};
 
-use super::Vecchia;
+use super::{Group, Vecchia};
 use crate::linalg::{TrailingRows, Woodbury};
 use crate::parallel;
 
@@ -16,7 +16,7 @@ impl Vecchia {
 
     /// Adds a block of `R F` to the rows of `out`, which may be longer than those of `F`.
     pub fn add_block(&self, block: usize, tall: &Array2<f64>, out: &mut [f64]) {
-        let rows = tall.select(Axis(0), &self.groups[block].rows);
+        let rows = tall.select(Axis(0), &self.groups[block].rows(&self.order).collect::<Vec<_>>());
         self.factors[block].add_product(self.scale.sqrt(), &rows, out);
     }
 
@@ -28,10 +28,11 @@ impl Vecchia {
             tasks,
             self.work(vectors),
             Vec::new,
-            |share, ((rows, factor), mut images)| {
+            |share, ((group, factor), mut images)| {
                 for (mut image, vector) in images.outer_iter_mut().zip(vectors.outer_iter()) {
                     share.clear();
-                    share.extend(rows.iter().map(|&row| self.scale.sqrt() * vector[row]));
+                    share
+                        .extend(group.rows(&self.order).map(|row| self.scale.sqrt() * vector[row]));
                     image.iter_mut().zip(factor.times(share)).for_each(|(to, from)| *to = from);
                 }
             },
@@ -41,22 +42,22 @@ impl Vecchia {
 
     /// `Rᵀ y` for each row `y`.
     pub fn transpose_times(&self, images: &Array2<f64>) -> Array2<f64> {
-        let mut sums = Array2::zeros((images.nrows(), self.points));
+        let mut sums = Array2::zeros((images.nrows(), self.order.len()));
         let tasks = sums.outer_iter_mut().zip(images.outer_iter());
         parallel::for_each(tasks, self.work(images), Vec::new, |share, (mut sum, image)| {
-            for (block, (rows, factor)) in self.parts().enumerate() {
+            for (block, (group, factor)) in self.parts().enumerate() {
                 let image =
                     std::array::from_fn(|row| self.scale.sqrt() * image[block * BLOCK + row]);
-                share.resize(rows.len(), 0.0);
+                share.resize(group.places.len(), 0.0);
                 factor.transpose_times(&image, share);
-                rows.iter().zip(&*share).for_each(|(&row, part)| sum[row] += part);
+                group.rows(&self.order).zip(&*share).for_each(|(row, part)| sum[row] += part);
             }
         });
         sums
     }
 
-    fn parts(&self) -> impl Iterator<Item = (&[usize], &TrailingRows)> + Send {
-        self.groups.iter().map(|group| &group.rows[..]).zip(&self.factors)
+    fn parts(&self) -> impl Iterator<Item = (&Group, &TrailingRows)> + Send {
+        self.groups.iter().zip(&self.factors)
     }
 
     /// Roughly the nanoseconds of a product with these vectors.

@@ -71,6 +71,7 @@ fn few_passes_suffice_for_every_layout() {
         half.concat(&moved(&half, 1e-6)).unwrap(),
         half.concat(&moved(&half.antipodes(), 1e-3)).unwrap(),
         tracks,
+        Points::lat_lon_grid(15, 99).unwrap(),
     ];
     let kernels: [&dyn Kernel; 2] = [&ThreeLayer::new(Sphere::S2), &TwoLayer::new(Sphere::S2)];
     let mut counts = Vec::new();
