@@ -29,7 +29,7 @@ const MODEST: u64 = 8 << 30;
 const LAST_STEPS: f64 = 5000.0;
 const OVERRUN: f64 = 20.0;
 
-/// Later attempts go by tiles if they take at most this many times as long as the split.
+/// The last attempt goes by tiles if they take at most this many times as long as the split.
 const FALL_BACK: f64 = 30.0;
 
 /// A kernel of finite rank takes this many times more steps for each site per unit of rank.
@@ -138,19 +138,24 @@ impl<'a> Planner<'a> {
     /// triangle, whose rounding can swamp the least eigenvalues.
     pub fn plans(&self, wanted: Preconditioner) -> Vec<Plan<'_>> {
         let shapes = self.shapes(wanted);
-        let best = |first: bool, allowed: &dyn Fn(&Shape) -> bool| {
-            let plans =
-                shapes.iter().filter(|shape| allowed(shape)).map(|&shape| self.plan(shape, first));
+        let split = self.split.as_ref();
+        let best = |stores: bool, allowed: &dyn Fn(&Shape) -> bool| {
+            let allowed = shapes.iter().filter(|shape| allowed(shape));
+            let plans = allowed.map(|&shape| self.plan(shape, stores, split));
             plans.min_by(|a, b| a.nanoseconds().total_cmp(&b.nanoseconds()))
         };
-        let first = best(true, &|_| true).expect("the least sizes are always allowed");
+        let stores = self.stores && split.is_none();
+        let first = best(stores, &|_| true).expect("the least sizes are always allowed");
         let Shape { rank, neighbours } = first.shape;
         let larger =
             best(false, &|shape| shape.rank >= 2 * rank && shape.neighbours >= 2 * neighbours);
-        let mut plans = vec![first, larger.unwrap_or_else(|| self.plan(first.shape, false))];
+        let mut plans = vec![first, larger.unwrap_or_else(|| self.plan(first.shape, false, split))];
         // Only neighbours cope with near repeats, and only pivots with a smooth kernel.
         if rank == 0 || neighbours == 0 {
             plans.extend(best(false, &|shape| shape.rank > 0 && shape.neighbours > 0));
+        }
+        if split.is_some() && self.falls_back {
+            plans.push(self.plan(plans[plans.len() - 1].shape, false, None));
         }
         plans.last_mut().into_iter().for_each(|last| last.most_steps = LAST_STEPS);
         plans
@@ -185,9 +190,7 @@ impl<'a> Planner<'a> {
         (sparse + 8.0 * self.n * (2.5 * shape.rank as f64 - WORK_SPACE)) as u64
     }
 
-    fn plan(&self, shape: Shape, first: bool) -> Plan<'_> {
-        let split = self.split.as_ref().filter(|_| first || !self.falls_back);
-        let stores = first && self.stores && split.is_none();
+    fn plan<'p>(&self, shape: Shape, stores: bool, split: Option<&'p Split<'p>>) -> Plan<'p> {
         let (n, entry, rank) = (self.n, self.entry, shape.rank as f64);
         let order = if shape.neighbours > 0 { (shape.neighbours + PROBES) as f64 } else { 0.0 };
         let steps = self.crowding

@@ -9,8 +9,9 @@ use std::f64::consts::PI;
 
 use crate::sphere::Points;
 
-/// The degrees in the model.
+/// The degrees that count one by one. Later ones come in runs, each this many times the last.
 const DEGREES: usize = 128;
+const RUN: f64 = 1.25;
 
 /// The model for one set of points.
 pub(in crate::solve) struct Forecast {
@@ -43,6 +44,12 @@ impl Forecast {
             }
             homogeneous = [last, count, count * (ambient + next - 1.0) / next];
         }
+        // In few dimensions, those degrees hold fewer harmonics than there are points.
+        let (mut degree, (mut each, _)) = (DEGREES as f64, levels[levels.len() - 1]);
+        while each * degree < 100.0 * n {
+            (degree, each) = (RUN * degree, each * RUN.powf(ambient - 2.0));
+            levels.push((each * degree * (1.0 - 1.0 / RUN), 6.0 / (PI * degree).powi(2) / each));
+        }
         let least = 0.002 * cutoff(&levels, n) * (-9.6 / ambient).exp() + 0.003 * ridge / n;
         Self { n, ambient, levels, least }
     }
@@ -70,4 +77,15 @@ fn cutoff(levels: &[(f64, f64)], rank: f64) -> f64 {
         if count > rank { (middle, high) } else { (low, middle) }
     };
     (0..12).fold((1e-16, 10.0), halve).0
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_small_rank_is_enough_on_a_curve() {
+        let forecast = Forecast::new(&Points::fibonacci(10_000).unwrap(), 1.0, 0.0);
+        assert!(forecast.steps(320) > forecast.steps(1000) && forecast.steps(1000) > 30.0);
+    }
 }
