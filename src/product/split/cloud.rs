@@ -51,7 +51,7 @@ impl Cell {
     pub fn count_near(self, tree: &Tree, x: Vector, reach: f64) -> f64 {
         let (centre, radius) = self.ball(tree);
         let depth = reach - distance(x, centre);
-        if depth.abs() >= radius || self.is_leaf() || radius < 0.25 * reach {
+        if depth.abs() >= radius || self.is_leaf() || radius < 0.5 * reach {
             let share = (0.5 + 0.5 * depth / radius.max(1e-300)).clamp(0.0, 1.0);
             return share * self.places(tree).len() as f64;
         }

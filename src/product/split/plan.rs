@@ -40,7 +40,7 @@ const WHOLE: f64 = 400.0;
 const CROWD: f64 = 12_000.0;
 
 /// The leaves whose neighbours are counted.
-const SAMPLE: usize = 96;
+const SAMPLE: usize = 64;
 
 /// Degrees are tried in these steps.
 const STEP: f64 = 1.15;
@@ -168,23 +168,24 @@ impl Job<'_> {
     fn with_caps<'a>(&self, cutter: &Cutter<'a>) -> Result<Option<Split<'a>>> {
         let rows = Tree::new(self.rows)?;
         let columns = (!self.same).then(|| Tree::new(self.columns)).transpose()?;
-        let time = |degree: usize, caps: &[(f64, f64)]| {
-            let pairs = pairs(&rows, columns.as_ref().unwrap_or(&rows), caps);
-            let pair = PAIR_NANOSECONDS + USE_NANOSECONDS * self.demand.outputs as f64;
-            self.transforms(degree) + pairs * pair
-        };
         // A cusp's own size, about the inverse of the degree, counts towards the accuracy.
-        let guess = |degree: usize| {
-            let width = (-(cutter.tolerance * degree as f64).ln() - 1.0).max(2.0);
-            time(degree, &[(1.0, width / degree as f64), (-1.0, 0.4 * width / degree as f64)])
+        let near = |degree: usize| {
+            let radius = (-(cutter.tolerance * degree as f64).ln() - 1.0).max(2.0) / degree as f64;
+            let caps = [(1.0, radius), (-1.0, 0.4 * radius)];
+            let pair = PAIR_NANOSECONDS + USE_NANOSECONDS * self.demand.outputs as f64;
+            pair * pairs(&rows, columns.as_ref().unwrap_or(&rows), &caps)
         };
-        let mut best = (self.demand.rival, None);
-        for degree in self.degrees() {
-            if self.transforms(degree) > best.0 {
-                break;
+        // Small caps are the quickest to count, so the search starts from them.
+        let (mut best, degrees) = ((self.demand.rival, None), Vec::from_iter(self.degrees()));
+        for &degree in degrees.iter().rev() {
+            if self.transforms(degree) < best.0 {
+                let near = near(degree);
+                if near > best.0 {
+                    break;
+                } else if near + self.transforms(degree) < best.0 {
+                    best = (near + self.transforms(degree), Some(degree));
+                }
             }
-            let time = guess(degree);
-            best = if time < best.0 { (time, Some(degree)) } else { best };
         }
         // A kernel with detail of its own between the caps needs a higher degree.
         let higher = self.degrees().filter(|&degree| best.1.is_some_and(|best| degree >= best));
