@@ -138,11 +138,12 @@ pub trait Kernel: Tiles {
     /// The product `K(x, z) v`, for a matrix whose entries are each within `tolerance · K(1)` of
     /// those of [`cross`](Self::cross).
     ///
-    /// On S², from a few thousand points on, a [`Zonal`] kernel that is smooth away from `t = ±1`
-    /// takes time close to linear in the points, however they cluster. It is split into a polynomial,
+    /// On S², a [`Zonal`] kernel that is smooth away from `t = ±1` can be split into a polynomial,
     /// which harmonic transforms apply, and a remainder that is summed over near and nearly opposite
-    /// pairs. Other kernels, other spheres and tolerances below `1e-13` take the direct sum, in half
-    /// the time if `x` is `z`.
+    /// pairs. That takes time close to linear in the points, and is chosen where it is faster: from
+    /// about 3,000 points spread over the globe, and 20,000 to 100,000 within a degree or two. Other
+    /// kernels, other spheres and tolerances below `1e-13` take the direct sum, in half the time if
+    /// `x` is `z`. Smoothness is judged from samples, as [`Zonal`] describes.
     ///
     /// # Accuracy
     /// Nearly all entries are much closer than the tolerance. A kernel of steep slope `s K(1)` adds

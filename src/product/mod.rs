@@ -3,16 +3,24 @@
 mod split;
 mod stored;
 
-use ndarray::{Array2, ArrayView2};
+use ndarray::{Array2, ArrayView2, Axis};
 
 use crate::error::Result;
 use crate::gram::{self, Prepared, Tiles};
+use crate::linalg::largest;
 use crate::sphere::Points;
 pub(crate) use split::{Demand, Split};
 pub(crate) use stored::Stored;
 
 /// The error allowed in an entry by default, relative to the kernel's peak.
 pub(crate) const TOLERANCE: f64 = 1e-12;
+
+/// The relative error that a split may bring to a fit or its predictions where the tiles can serve
+/// instead.
+pub(crate) const PRECISION: f64 = 2e-8;
+
+/// The rows at which a split is set beside the tiles.
+pub(crate) const CHECKED: usize = 32;
 
 /// `K(rows, columns) v` by the fastest way that meets the tolerance. `v` has a row for each of
 /// `columns`.
@@ -23,8 +31,8 @@ pub(crate) fn multiply(
     v: ArrayView2<f64>,
     tolerance: f64,
 ) -> Result<Array2<f64>> {
-    match Split::if_faster(kernel, rows, columns, tolerance, v.ncols(), 1.0)? {
-        Some(split) => Ok(split.times(v.t())?.t().as_standard_layout().into_owned()),
+    match Split::if_faster(kernel, rows, columns, tolerance, v.ncols())? {
+        Some(split) => split.product(v),
         None => gram::product(kernel, rows, columns, v),
     }
 }
@@ -50,6 +58,30 @@ pub(crate) fn evaluate(
         out.extend(&multiply(kernel, &rows, columns, v, tolerance)?);
     }
     Ok(Array2::from_shape_vec((points.len(), v.ncols()), out).expect("the lengths agree"))
+}
+
+/// As [`evaluate`], to [`PRECISION`] of the result itself. The sum for an ill-conditioned fit cancels
+/// so far that only the tiles will do.
+pub(crate) fn evaluate_precisely(
+    kernel: &dyn Tiles,
+    points: &Points,
+    columns: &Prepared,
+    v: ArrayView2<f64>,
+) -> Result<Array2<f64>> {
+    if kernel.zonal().is_some() {
+        let rows = kernel.prepare(points)?;
+        if let Some(split) = Split::if_faster(kernel, &rows, columns, TOLERANCE, v.ncols())? {
+            let fast = split.product(v)?;
+            let sample: Vec<usize> = (0..CHECKED).map(|i| i * points.len() / CHECKED).collect();
+            let exact = gram::product(kernel, &kernel.select(&rows, &sample)?, columns, v)?;
+            let errors = exact - fast.select(Axis(0), &sample);
+            let mut outputs = errors.columns().into_iter().zip(fast.columns());
+            if outputs.all(|(errors, values)| largest(errors) <= PRECISION * largest(values)) {
+                return Ok(fast);
+            }
+        }
+    }
+    evaluate(kernel, points, columns, v, 0.0)
 }
 
 /// Multiplication by a Gram matrix `K`.

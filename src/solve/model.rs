@@ -6,7 +6,7 @@ use std::sync::Arc;
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::fit::Settings;
-use super::{Evidence, Report, harmonic};
+use super::{Evidence, Method, Report, harmonic};
 use crate::error::{Error, Result};
 use crate::gram::Prepared;
 use crate::harmonics::{Coefficients, ScatteredTransform};
@@ -52,10 +52,16 @@ pub(crate) struct Body {
 }
 
 impl Body {
-    fn evaluate(&self, points: &Points) -> Result<Array2<f64>> {
+    fn evaluate(&self, points: &Points, method: Method) -> Result<Array2<f64>> {
         let Some(series) = &self.series else {
-            let weights = self.coefficients.view();
-            return product::evaluate(&*self.kernel, points, &self.centres, weights, TOLERANCE);
+            let (kernel, weights) = (&*self.kernel, self.coefficients.view());
+            // A split fit's residual already counts the error of that product.
+            return match method {
+                Method::Split => {
+                    product::evaluate(kernel, points, &self.centres, weights, TOLERANCE)
+                }
+                _ => product::evaluate_precisely(kernel, points, &self.centres, weights),
+            };
         };
         let shape = (points.len(), series.len());
         let values = Array2::from_shape_vec(shape, PREDICTIONS.zeros(shape.0, shape.1)?);
@@ -128,6 +134,12 @@ impl Model {
 
     /// The prediction at each point, for a model of one output.
     ///
+    /// # Accuracy
+    /// On S², large batches take the near-linear product of [`Kernel::apply`], so the last digits at
+    /// a point depend on its batch. A sample is checked by direct sums, which take over if it is off
+    /// by 2e-8 of the largest prediction. After a [`Method::Split`] fit, the error is instead of the
+    /// size of the report's residual.
+    ///
     /// # Errors
     /// [`Error::Unsupported`] if there are several outputs, and those of
     /// [`predict_many`](Self::predict_many).
@@ -166,7 +178,7 @@ impl Model {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn predict_many(&self, points: &Points) -> Result<Array2<f64>> {
-        let mut values = self.body.evaluate(points)?;
+        let mut values = self.body.evaluate(points, self.report.method)?;
         for (mut column, &level) in values.columns_mut().into_iter().zip(&self.intercept) {
             column += level;
         }

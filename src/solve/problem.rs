@@ -49,24 +49,6 @@ impl<'a> Gram<'a> {
         Ok(1.3 * self.kernel.block(&self.sites, &self.sites)?.nanoseconds())
     }
 
-    /// The split product for so many vectors, if `method` asks for it, or leaves the choice and it
-    /// takes less time than a pass over the `tiles`.
-    pub fn split(&self, method: Method, outputs: usize, tiles: f64) -> Result<Option<Split<'a>>> {
-        let plan = |rival: f64| {
-            let demand = Demand { tolerance: TOLERANCE, outputs, products: PASSES, rival };
-            Split::plan(self.kernel, &self.sites, &self.sites, demand)
-        };
-        match method {
-            Method::Split => plan(f64::INFINITY)?.map(Some).ok_or(Error::Unsupported {
-                what: "the split method needs points on S^2, a zonal kernel that is smooth away \
-                       from t = 1 and -1, and memory for its transforms",
-                remedy: "use `Method::Auto`",
-            }),
-            Method::Auto => plan(tiles),
-            _ => Ok(None),
-        }
-    }
-
     /// Up to `most` sites, evenly spread through the list.
     pub fn sample(&self, most: usize) -> Vec<usize> {
         let count = most.min(self.len());
@@ -107,7 +89,31 @@ pub(super) struct Problem<'a> {
     pub units: Units,
 }
 
-impl Problem<'_> {
+impl<'a> Problem<'a> {
+    /// The split product for so many vectors, if `method` asks for it, or leaves the choice and it
+    /// takes less time than a pass over the `tiles`.
+    pub fn split(&self, method: Method, outputs: usize, tiles: f64) -> Result<Option<Split<'a>>> {
+        let plan = |rival: f64| {
+            let demand = Demand {
+                tolerance: TOLERANCE,
+                outputs,
+                products: PASSES,
+                rival,
+                budget: self.budget,
+            };
+            Split::plan(self.gram.kernel, &self.gram.sites, &self.gram.sites, demand)
+        };
+        match method {
+            Method::Split => plan(f64::INFINITY)?.map(Some).ok_or(Error::Unsupported {
+                what: "the split method needs points on S^2, a zonal kernel that is smooth away \
+                       from t = 1 and -1, and memory for its transforms",
+                remedy: "use `Method::Auto`",
+            }),
+            Method::Auto => plan(tiles),
+            _ => Ok(None),
+        }
+    }
+
     /// The factor of `gram` with up to `most` pivots, within the budget.
     pub fn pivoted(&self, gram: &Gram<'_>, most: usize) -> Result<Pivoted> {
         Pivoted::new(&self.progress.watch(gram, most), &gram.diagonal, most, self.budget)

@@ -143,3 +143,13 @@ fn what_cannot_be_split_is_summed_directly_or_refused() {
     let forced = MinNorm::new(ThreeLayer::new(high.sphere())).method(Method::Split).fit(&high, &y);
     assert!(matches!(forced, Err(Error::Unsupported { .. })));
 }
+
+#[test]
+fn huge_coefficients_cost_no_accuracy() {
+    let (x, z) = (Layout::Uniform.points(3, 4000, 1), Layout::Uniform.points(3, 20_000, 2));
+    let kernel = Matern::new(S2, Smoothness::FiveHalves, 0.5).unwrap();
+    let [auto, dense] = [Method::Auto, Method::Dense]
+        .map(|method| MinNorm::new(kernel.clone()).method(method).fit(&x, &targets(&x)).unwrap());
+    assert_ne!(auto.report().method, Method::Split);
+    assert_eq!(dense.predict(&z).unwrap(), directly(&kernel, &dense, &z));
+}

@@ -18,7 +18,7 @@ const WIDEST: usize = 40;
 /// The least degree at which two of the widest caps stay apart.
 pub(super) const LEAST_DEGREE: usize = 32;
 
-/// The fewest nodes: no bump that a kernel's tiles would resolve can hide between them.
+/// The fewest nodes: as many as the angles at which a kernel's tiles are checked.
 const LEAST_NODES: usize = 2048;
 
 /// Inside the caps the polynomial may be this many times the kernel's peak. More would cancel.

@@ -44,8 +44,13 @@ pub(crate) struct Split<'a> {
 }
 
 impl Split<'_> {
+    /// `K v`, where `v` has a row for each column of `K`.
+    pub fn product(&self, v: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
+        Ok(self.times(v.t())?.t().as_standard_layout().into_owned())
+    }
+
     /// `K v` for each row `v`.
-    pub fn times(&self, vectors: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
+    fn times(&self, vectors: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
         let mut images = PURPOSE.reserve(vectors.nrows(), self.shape[0])?;
         for vector in vectors.outer_iter() {
             let vector = vector.as_standard_layout();

@@ -42,8 +42,9 @@ const CROWD: f64 = 12_000.0;
 /// The leaves whose neighbours are counted.
 const SAMPLE: usize = 64;
 
-/// Degrees are tried in these steps.
+/// Degrees are tried in these steps, up to the last.
 const STEP: f64 = 1.15;
+const MOST_DEGREE: f64 = 8192.0;
 
 /// The bytes of a transform for each harmonic, and those that it may take for each point and in any
 /// case.
@@ -61,26 +62,32 @@ pub(crate) struct Demand {
     pub products: f64,
     /// The time of a product by other means.
     pub rival: f64,
+    /// The bytes that it may take beyond those in proportion to the points.
+    pub budget: Option<u64>,
 }
 
 impl<'a> Split<'a> {
-    /// The split for so many `products` of `outputs` vectors each, if it beats the tiles.
+    /// The split for one product with `outputs` vectors, if it beats the tiles.
     pub fn if_faster(
         kernel: &'a dyn Tiles,
         rows: &Prepared,
         columns: &Prepared,
         tolerance: f64,
         outputs: usize,
-        products: f64,
     ) -> Result<Option<Self>> {
         let entries = rows.points().len() as f64 * columns.points().len() as f64;
-        if entries < FEW || outputs == 0 || kernel.zonal().is_none() {
+        if entries < FEW || tolerance < TIGHTEST || outputs == 0 || kernel.zonal().is_none() {
             return Ok(None);
         }
         let entry = TILES * kernel.block(rows, columns)?.nanoseconds();
         let share = if std::ptr::eq(rows, columns) { 0.5 } else { 1.0 };
         let rival = entries * (share * entry + USE_NANOSECONDS * outputs as f64);
-        Self::plan(kernel, rows, columns, Demand { tolerance, outputs, products, rival })
+        Self::plan(
+            kernel,
+            rows,
+            columns,
+            Demand { tolerance, outputs, products: 1.0, rival, budget: None },
+        )
     }
 
     /// Gives `None` unless the kernel is zonal on S² and smooth between the caps, and the split is
@@ -108,12 +115,11 @@ impl<'a> Split<'a> {
         let job = Job { rows: rows.points(), columns: columns.points(), same, demand };
         let applies =
             [job.rows, job.columns].iter().all(|x| x.sphere() == Sphere::S2 && !x.is_empty())
-                && demand.tolerance >= TIGHTEST
                 && job.pays(CUT + SORT * job.points(), job.transforms(LEAST_DEGREE));
         let Some(function) = kernel.zonal().filter(|_| applies) else { return Ok(None) };
-        let most = job.degrees().last().unwrap_or(LEAST_DEGREE);
         if let Some(degree) = kernel.facts().degree {
-            if degree > most || !job.pays(0.0, job.transforms(degree)) {
+            let most = demand.budget.map_or(MOST_DEGREE, |bytes| job.most_degree(bytes as f64));
+            if degree as f64 > most || !job.pays(0.0, job.transforms(degree)) {
                 return Ok(None);
             }
             let Some(spectrum) = kernel.zonal_spectrum(Sphere::S2, degree) else { return Ok(None) };
@@ -157,10 +163,16 @@ impl Job<'_> {
         self.demand.outputs as f64 * both
     }
 
-    /// The degrees whose memory is in proportion to the points.
+    /// The highest degree whose transforms fit in `bytes` and the points' own share.
+    fn most_degree(&self, bytes: f64) -> f64 {
+        ((bytes + POINT_BYTES * self.points()) / HARMONIC_BYTES).sqrt().min(MOST_DEGREE)
+    }
+
+    /// The degrees to cut at, whose memory is in proportion to the points.
     fn degrees(&self) -> impl Iterator<Item = usize> {
-        let most =
-            ((MODEST_BYTES + POINT_BYTES * self.points()) / HARMONIC_BYTES).sqrt().min(8192.0);
+        let budget =
+            self.demand.budget.map_or(MODEST_BYTES, |bytes| MODEST_BYTES.min(bytes as f64));
+        let most = self.most_degree(budget).max(LEAST_DEGREE as f64);
         let ladder = std::iter::successors(Some(LEAST_DEGREE as f64), |degree| Some(degree * STEP));
         ladder.take_while(move |&degree| degree <= most).map(|degree| degree as usize)
     }

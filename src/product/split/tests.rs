@@ -60,7 +60,8 @@ fn layout(which: usize, n: usize, rng: &mut ChaCha8Rng) -> Points {
 
 fn forced<'a>(kernel: &'a dyn Tiles, x: &Points, z: &Points, tolerance: f64) -> Option<Split<'a>> {
     let (rows, columns) = (kernel.prepare(x).unwrap(), kernel.prepare(z).unwrap());
-    let demand = Demand { tolerance, outputs: 1, products: 1.0, rival: f64::INFINITY };
+    let demand =
+        Demand { tolerance, outputs: 1, products: 1.0, rival: f64::INFINITY, budget: None };
     Split::plan(kernel, &rows, if x.is_same(z) { &rows } else { &columns }, demand).unwrap()
 }
 

@@ -168,7 +168,7 @@ fn solve(problem: &Problem<'_>, method: Method) -> Result<(Array2<f64>, Option<I
     let factoring = dense::nanoseconds(problem)? + 0.5 * TERMS as f64 * entries;
     let (gram, pass) = (&problem.gram, 0.5 * entries * problem.gram.entry_nanoseconds()?);
     let tiles = Recomputed { kernel: gram.kernel, sites: &gram.sites, scale: gram.scale() };
-    let split = gram.split(method, problem.targets.nrows(), pass)?;
+    let split = problem.split(method, problem.targets.nrows(), pass)?;
     let (product, step, name): (&dyn Product, _, _) = match &split {
         Some(split) => (split, split.nanoseconds, Method::Split),
         None => (&tiles, pass, Method::Iterative),

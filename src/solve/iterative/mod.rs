@@ -13,6 +13,7 @@ use super::{Method, Preconditioner, dense};
 use crate::error::{Error, Result};
 use crate::gram;
 use crate::linalg::{rounding_level, scattered};
+use crate::product::{CHECKED, PRECISION};
 use plan::Planner;
 use reduce::Reduced;
 use solver::{Solver, TOLERANCE};
@@ -26,9 +27,6 @@ const SECOND_CHANCE: f64 = 0.2;
 
 /// The largest residual that may be put down to rounding.
 const WORST_RESIDUAL: f64 = 1e-3;
-
-/// The sites at which a fit by the split product is checked.
-const CHECKED: usize = 32;
 
 /// How an attempt to iterate ended.
 pub(super) enum Outcome {
@@ -62,16 +60,26 @@ pub(super) fn solve(
         }
         let solver = Solver::new(regular, plan.within(rival));
         match solver.and_then(|solver| solve_by(regular, &solver)) {
+            Ok((solution, _)) if planner.falls_back && solution.residual > PRECISION => break,
             Ok((mut solution, misfits)) => {
                 if let Some(reduced) = &reduced {
                     reduced.restore(problem, &mut solution, &misfits);
                 }
                 return Ok(Outcome::Solved(Box::new(solution)));
             }
+            Err(Error::NotConverged { .. } | Error::IllConditioned { .. })
+                if planner.falls_back =>
+            {
+                break;
+            }
             Err(error @ Error::NotConverged { .. }) => outcome = Outcome::Stalled(error),
             Err(error @ Error::IllConditioned { .. }) => return Ok(Outcome::Stalled(error)),
             Err(error) => return Err(error),
         }
+    }
+    if planner.falls_back {
+        // Huge coefficients magnify the split's error, and the tiles' is smaller.
+        return solve(problem, Method::Iterative, wanted, rival);
     }
     Ok(outcome)
 }

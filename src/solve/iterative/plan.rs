@@ -29,7 +29,7 @@ const MODEST: u64 = 8 << 30;
 const LAST_STEPS: f64 = 5000.0;
 const OVERRUN: f64 = 20.0;
 
-/// The last attempt goes by tiles if they take at most this many times as long as the split.
+/// The tiles stand by if they take at most this many times as long as the split.
 const FALL_BACK: f64 = 30.0;
 
 /// A kernel of finite rank takes this many times more steps for each site per unit of rank.
@@ -97,8 +97,8 @@ pub(in crate::solve) struct Planner<'a> {
     /// Whether to store as much of the triangle as there is room for.
     stores: bool,
     split: Option<Split<'a>>,
-    /// Whether the tiles may take over from a split that stalls.
-    falls_back: bool,
+    /// Whether there is a split, and the tiles may take over if it falls short.
+    pub falls_back: bool,
 }
 
 impl<'a> Planner<'a> {
@@ -112,10 +112,10 @@ impl<'a> Planner<'a> {
             gram.scale() > 1e-290 && (problem.budget.is_some() || entry > CHEAP || whole <= MODEST);
         let pass = if stores { READ + 2.0 * entry / PASSES } else { entry };
         let tiles = 0.5 * n * n * (pass + USE * sides(problem));
-        let split = gram.split(method, sides(problem) as usize, tiles)?;
+        let split = problem.split(method, sides(problem) as usize, tiles)?;
         Ok(Self {
             falls_back: method != Method::Split
-                && split.as_ref().is_none_or(|split| tiles < FALL_BACK * split.nanoseconds),
+                && split.as_ref().is_some_and(|split| tiles < FALL_BACK * split.nanoseconds),
             split,
             stores,
             n,
@@ -154,10 +154,11 @@ impl<'a> Planner<'a> {
         if rank == 0 || neighbours == 0 {
             plans.extend(best(false, &|shape| shape.rank > 0 && shape.neighbours > 0));
         }
-        if split.is_some() && self.falls_back {
-            plans.push(self.plan(plans[plans.len() - 1].shape, false, None));
-        }
-        plans.last_mut().into_iter().for_each(|last| last.most_steps = LAST_STEPS);
+        plans
+            .last_mut()
+            .filter(|_| !self.falls_back)
+            .into_iter()
+            .for_each(|last| last.most_steps = LAST_STEPS);
         plans
     }
 
