@@ -20,9 +20,13 @@ pub fn fit(options: &Options, data: &Data) -> Result<Model> {
         ($estimator:expr) => {{
             let mut estimator = $estimator
                 .intercept(!options.no_intercept && options.solver != Solver::MinNorm)
+                .method(options.method.unwrap_or_default())
                 .progress(terminal::progress_bar(format!("fitting {} rows", data.rows.len())));
             if let Some(bytes) = options.memory {
                 estimator = estimator.memory_budget(bytes);
+            }
+            if let Some(count) = options.centres {
+                estimator = estimator.random_centres(count, 0);
             }
             if let Some(weights) = &data.weights {
                 estimator = estimator.weights(weights);
@@ -42,11 +46,7 @@ pub fn fit(options: &Options, data: &Data) -> Result<Model> {
         return finish!(Bridge::new(kernel, lambda, q));
     }
     // Without a penalty or an intercept, ridge is the interpolant of least norm.
-    let ridge = Ridge::new(kernel, lambda).method(options.method.unwrap_or_default());
-    finish!(match options.centres {
-        Some(count) => ridge.random_centres(count, 0),
-        None => ridge,
-    })
+    finish!(Ridge::new(kernel, lambda))
 }
 
 fn tuned(options: &Options, data: &Data) -> Result<Tuned> {

@@ -184,8 +184,6 @@ impl Options {
                 Family::Auto => "--kernel auto needs ridge with a penalty",
                 _ => "this kernel needs --range, which only ridge with a penalty can tune",
             }
-        } else if self.tunes() && (self.method.is_some() || self.centres.is_some()) {
-            "--method and --centres do not go with tuning; give --lambda, and any --range"
         } else {
             return Ok(());
         };

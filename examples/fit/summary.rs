@@ -61,8 +61,7 @@ impl Outcome {
 
     /// The kernel and the solver in a few words.
     pub fn recipe(&self, options: &Options) -> String {
-        let kernel =
-            self.kernel.describe(self.model.centres().sphere()).unwrap_or(self.kernel.name());
+        let kernel = self.kernel.describe(self.model.sphere()).unwrap_or(self.kernel.name());
         let solver = option_name(&options.solver);
         let solver = options.q.map_or(solver.to_string(), |q| format!("{solver} (q = {q})"));
         match (options.solver, self.model.report().lambda) {

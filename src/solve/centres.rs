@@ -42,12 +42,43 @@ pub(super) enum Centres {
 }
 
 impl Centres {
+    /// The most that there are for so many `sites`.
+    pub fn count(&self, sites: usize) -> usize {
+        match *self {
+            Self::At(ref points) => points.len(),
+            Self::Drawn { count, .. } => count.min(sites),
+        }
+    }
+
+    /// `Φ`, with a row for each site.
+    pub fn features(&self, problem: &Problem<'_>) -> Result<Array2<f64>> {
+        let (gram, factor) = self.factored(problem)?;
+        let values =
+            gram::matrix(gram.kernel, &problem.gram.sites, &gram.select(factor.chosen())?)?;
+        Ok(factor.whiten(values))
+    }
+
+    fn factored<'a>(&self, problem: &Problem<'a>) -> Result<(Gram<'a>, Pivoted)> {
+        let points = self.among(problem.gram.sites.points())?;
+        MATRICES.check(points.len(), 3 * points.len(), problem.budget)?;
+        let gram = Gram::new(problem.gram.kernel, &points)?;
+        let factor = problem.pivoted(&gram, gram.rank_bound())?;
+        if !gram.kernel.facts().definite {
+            let remainder = factor.remainder(&gram)?;
+            if remainder > dense::slack(&gram) {
+                return Err(Error::NotPositiveDefinite { remainder: remainder / gram.scale() });
+            }
+        }
+        Ok((gram, factor))
+    }
+
     fn among(&self, sites: &Points) -> Result<Points> {
         let centres = match *self {
             Self::At(ref points) => points.clone(),
-            Self::Drawn { count, seed } => {
+            Self::Drawn { seed, .. } => {
                 let rng = &mut ChaCha8Rng::seed_from_u64(seed);
-                sites.select(&index::sample(rng, sites.len(), count.min(sites.len())).into_vec())?
+                sites
+                    .select(&index::sample(rng, sites.len(), self.count(sites.len())).into_vec())?
             }
         };
         sites.sphere().expect(centres.sphere())?;
@@ -72,16 +103,8 @@ pub(super) fn requested(centres: Option<&Centres>, method: Method) -> Result<Opt
 }
 
 pub(super) fn solve(problem: &Problem<'_>, centres: &Centres) -> Result<Solution> {
-    let points = centres.among(problem.gram.sites.points())?;
-    MATRICES.check(points.len(), 3 * points.len(), problem.budget)?;
-    let gram = Gram::new(problem.gram.kernel, &points)?;
-    let (factor, scale) = (problem.pivoted(&gram, gram.rank_bound())?, largest(&gram.diagonal));
-    if !gram.kernel.facts().definite {
-        let remainder = factor.remainder(&gram)?;
-        if remainder > dense::slack(&gram) {
-            return Err(Error::NotPositiveDefinite { remainder: remainder / scale });
-        }
-    }
+    let (gram, factor) = centres.factored(problem)?;
+    let scale = gram.scale();
     let (rank, outputs) = (factor.rank(), problem.targets.nrows());
     let least = factor.pivots.iter().fold(scale, |least, pivot| pivot.min(least));
     let centres = gram.select(factor.chosen())?;

@@ -107,7 +107,7 @@ impl<L: Clone> Classes<L> {
 /// A doctest in which a `classifier` of three points `x` is at hand.
 macro_rules! example {
     ($($line:literal),+) => {
-        super::estimators::example!("MinNorm::new(kernel)",
+        super::options::example!("MinNorm::new(kernel)",
             "let classifier = estimator.classify(&x, &[\"sea\", \"land\", \"sea\"])?;", $($line),+)
     };
 }

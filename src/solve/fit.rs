@@ -35,6 +35,8 @@ pub(super) struct Settings {
     pub budget: Option<u64>,
     pub progress: Monitor,
     pub centres: Option<Centres>,
+    pub tolerance: Option<f64>,
+    pub max_iterations: Option<usize>,
     /// One for each row, as given and unchecked.
     pub weights: Option<Arc<[f64]>>,
 }
@@ -51,6 +53,8 @@ impl Settings {
             budget: None,
             progress: Monitor::default(),
             centres: None,
+            tolerance: None,
+            max_iterations: None,
             weights: None,
         }
     }

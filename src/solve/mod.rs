@@ -17,6 +17,18 @@
 //! assert_eq!(model.report().rank, Some(2));
 //! # Ok::<(), spherical_kernels::Error>(())
 //! ```
+//!
+//! # Options
+//! [`MinNorm`], [`Ridge`], [`GradientFlow`], [`Lasso`], [`Bridge`] and [`Tuned`] have the same
+//! options, and a tuned estimator passes them to the one that it tunes. An option that does not
+//! apply is never ignored: `fit` gives [`Error::Unsupported`](crate::Error::Unsupported).
+//!
+//! | Option | Minimum norm, ridge | Gradient flow | Lasso, bridge |
+//! |---|---|---|---|
+//! | `intercept`, `weights`, `clip`, `progress`, `memory_budget` | yes | yes | yes |
+//! | `method` | yes | dense, iterative, split | no |
+//! | `preconditioner`, `centres`, `random_centres` | yes | no | no |
+//! | `tolerance`, `max_iterations` | no | no | yes |
 
 mod centres;
 mod classes;
@@ -25,9 +37,11 @@ mod estimators;
 mod fit;
 mod flow;
 mod harmonic;
+mod inspect;
 mod iterative;
 mod low_rank;
 mod model;
+mod options;
 mod posterior;
 mod problem;
 mod progress;

@@ -4,9 +4,8 @@ use std::sync::Arc;
 
 use super::schema::{self, Kernel as Stored};
 use super::tensors::{Incoming, Outgoing};
-use crate::error::{Error, Result, in_range};
-use crate::features::{MixedFeatures, ReluFeatures, ThreeLayerFeatures, TwoLayerFeatures};
-use crate::kernel::{Bias, Description, Kernel, Smoothness};
+use crate::error::{Result, in_range};
+use crate::kernel::{Bias, Description, Smoothness};
 use crate::sphere::Sphere;
 
 const FIRST: &str = "first_layer";
@@ -80,47 +79,23 @@ pub(super) fn encode<'a>(kernel: &'a Description, tensors: &mut Outgoing<'a>) ->
     }
 }
 
-/// Builds the kernel by its public constructor, with all of that one's checks.
-pub(super) fn decode(kernel: Stored, tensors: &mut Incoming) -> Result<Arc<dyn Kernel>> {
-    macro_rules! network {
-        ($name:ident, $dim:ident, $bias:ident, $($tensor:ident),+) => {
-            Arc::new($name::from_weights(
-                Sphere::in_ambient($dim)?,
-                decode_bias($bias)?,
-                $(&tensors.take($tensor)?),+
-            )?)
+/// The description that `kernel` and its `tensors` stand for. Building it checks the values.
+pub(super) fn decode(kernel: Stored, tensors: &mut Incoming) -> Result<Description> {
+    let on = Sphere::in_ambient;
+    macro_rules! biased {
+        ($name:ident, $dim:ident, $bias:ident $(, $weights:ident = $tensor:ident)*) => {
+            Description::$name {
+                sphere: on($dim)?,
+                bias: decode_bias($bias)?,
+                $($weights: Arc::new(tensors.take($tensor)?),)*
+            }
         };
     }
+    let mut part = |part: Box<Stored>| decode(*part, tensors).map(Box::new);
     Ok(match kernel {
-        Stored::ReluFeatures { ambient_dim, bias } => {
-            network!(ReluFeatures, ambient_dim, bias, FIRST)
-        }
-        Stored::TwoLayerFeatures { ambient_dim, bias } => {
-            network!(TwoLayerFeatures, ambient_dim, bias, FIRST)
-        }
-        Stored::ThreeLayerFeatures { ambient_dim, bias } => {
-            network!(ThreeLayerFeatures, ambient_dim, bias, FIRST, SECOND)
-        }
-        Stored::MixedFeatures { ambient_dim, bias } => {
-            network!(MixedFeatures, ambient_dim, bias, FIRST)
-        }
-        zonal => Arc::new(describe(zonal)?.build_zonal()?),
-    })
-}
-
-/// The description of a zonal kernel.
-fn describe(kernel: Stored) -> Result<Description> {
-    let (on, part) = (Sphere::in_ambient, |part: Box<Stored>| describe(*part).map(Box::new));
-    Ok(match kernel {
-        Stored::RandomFeature { ambient_dim, bias } => {
-            Description::RandomFeature { sphere: on(ambient_dim)?, bias: decode_bias(bias)? }
-        }
-        Stored::TwoLayer { ambient_dim, bias } => {
-            Description::TwoLayer { sphere: on(ambient_dim)?, bias: decode_bias(bias)? }
-        }
-        Stored::ThreeLayer { ambient_dim, bias } => {
-            Description::ThreeLayer { sphere: on(ambient_dim)?, bias: decode_bias(bias)? }
-        }
+        Stored::RandomFeature { ambient_dim, bias } => biased!(RandomFeature, ambient_dim, bias),
+        Stored::TwoLayer { ambient_dim, bias } => biased!(TwoLayer, ambient_dim, bias),
+        Stored::ThreeLayer { ambient_dim, bias } => biased!(ThreeLayer, ambient_dim, bias),
         Stored::Needlet { ambient_dim, frequency, window } => {
             Description::Needlet { sphere: on(ambient_dim)?, frequency, weights: window }
         }
@@ -156,14 +131,17 @@ fn describe(kernel: Stored) -> Result<Description> {
             Description::Product { left: part(left)?, right: part(right)? }
         }
         Stored::Scaled { kernel, factor } => Description::Scaled { kernel: part(kernel)?, factor },
-        Stored::ReluFeatures { .. }
-        | Stored::TwoLayerFeatures { .. }
-        | Stored::ThreeLayerFeatures { .. }
-        | Stored::MixedFeatures { .. } => {
-            return Err(Error::Unsupported {
-                what: "a finite network cannot be part of a sum, product or multiple",
-                remedy: "store it alone",
-            });
+        Stored::ReluFeatures { ambient_dim, bias } => {
+            biased!(ReluFeatures, ambient_dim, bias, first = FIRST)
+        }
+        Stored::TwoLayerFeatures { ambient_dim, bias } => {
+            biased!(TwoLayerFeatures, ambient_dim, bias, first = FIRST)
+        }
+        Stored::ThreeLayerFeatures { ambient_dim, bias } => {
+            biased!(ThreeLayerFeatures, ambient_dim, bias, first = FIRST, second = SECOND)
+        }
+        Stored::MixedFeatures { ambient_dim, bias } => {
+            biased!(MixedFeatures, ambient_dim, bias, first = FIRST)
         }
     })
 }

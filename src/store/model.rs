@@ -56,7 +56,7 @@ pub(super) fn encode<'a>(model: &'a Model, description: &'a Description) -> Resu
 
 pub(super) fn decode(record: Record, mut tensors: Incoming) -> Result<Model> {
     let Record { format: _, kernel, clip, columns, classes, target, report, data } = record;
-    let kernel = kernel::decode(kernel, &mut tensors)?;
+    let kernel = kernel::decode(kernel, &mut tensors)?.build()?;
     let intercept: Array1<f64> = tensors.take(INTERCEPT)?;
     let outputs = count_in("the number of outputs", intercept.len(), 1, usize::MAX)?;
     let body = decode_body(kernel, outputs, &mut tensors)?;

@@ -42,6 +42,8 @@ fn the_method_the_centres_and_the_memory_can_be_chosen() {
     assert!(
         folder.run("fit sites.csv --lambda 0 --centres 2").contains("2, so the fit is approximate")
     );
+    assert_eq!(folder.json("fit sites.csv --method iterative")["method"], "iterative");
+    assert_eq!(folder.json("fit sites.csv --centres 2")["centres"], 2);
     folder.refuses("fit --lambda 0 --method dense --memory 100MB", "512.0 MB");
     folder.refuses("fit sites.csv --memory 100", "as in 500MB");
     folder.refuses("fit sites.csv --solver lasso --lambda 1 --method dense", "does not take");
@@ -142,7 +144,6 @@ fn options_that_do_not_apply_are_errors() {
         ("sites.csv --kernel matern --lambda 0", "needs --range"),
         ("sites.csv --kernel matern --nu 1", "--nu must"),
         ("sites.csv --lambda 1 --folds 2", "already fixed"),
-        ("sites.csv --method dense", "give --lambda"),
         ("sites.csv --folds 2 --blocks 2", "cannot be used with"),
         ("sites.csv --deviations", "needs --at or --holdout"),
         ("sites.csv --deviations --holdout --solver lasso", "needs exact ridge"),

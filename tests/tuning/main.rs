@@ -4,6 +4,7 @@ mod choices;
 #[path = "../common/mod.rs"]
 mod common;
 mod errors;
+mod options;
 mod refusals;
 
 use ndarray::Array1;

@@ -8,8 +8,8 @@ use std::sync::Arc;
 
 use ndarray::{Array1, Array2, Axis, aview1};
 
-use super::estimators::{example, options};
 use super::fit::Settings;
+use super::options::{Solver, example, options};
 use super::problem::Problem;
 use super::{Method, Model, Report, Stage, dense};
 use crate::error::{Error, Result, in_range};
@@ -60,30 +60,11 @@ impl GradientFlow {
         Self(Settings::new(Arc::new(kernel), 0.0), time)
     }
 
-    /// Overrides the choice between [`Method::Dense`], which takes one factorisation for any time,
-    /// and [`Method::Iterative`] or [`Method::Split`]. Those are Lanczos iteration on kernel
-    /// products: it keeps a vector for each step and output, and its steps grow at most as `√(t K(1))`.
-    ///
-    #[doc = example!("GradientFlow::new(kernel, 10.0)",
-        "let model = estimator.method(Method::Iterative).fit(&x, &[1.0, 4.0, 9.0])?;",
-        "assert_eq!(model.report().iterations, Some(3));")]
-    pub fn method(mut self, method: Method) -> Self {
-        self.0.method = method;
-        self
-    }
-
-    /// Limits the Gram matrix to `bytes`, in place of the memory available. Beyond it, the fit
-    /// iterates.
-    ///
-    #[doc = example!("GradientFlow::new(kernel, 10.0)",
-        "let model = estimator.memory_budget(0).fit(&x, &[1.0, 4.0, 9.0])?;",
-        "assert_eq!(model.report().method, Method::Iterative);")]
-    pub fn memory_budget(mut self, bytes: u64) -> Self {
-        self.0.budget = Some(bytes);
-        self
-    }
-
     /// Fits `targets`: one for each point, or a row of outputs for each point.
+    ///
+    /// [`Method::Dense`] takes one factorisation for any time. [`Method::Iterative`] and
+    /// [`Method::Split`] are Lanczos iteration on kernel products: it keeps a vector for each step
+    /// and output, and its steps grow at most as `√(t K(1))`.
     ///
     /// # Accuracy
     /// Predictions match an eigendecomposition to 10⁻¹⁰ of the targets' size, or to `10⁻¹⁵ t K(1)`
@@ -91,9 +72,9 @@ impl GradientFlow {
     /// [`MinNorm`](super::MinNorm)'s.
     ///
     /// # Errors
-    /// [`Error::OutOfRange`] for a time that is negative or NaN; [`Error::Unsupported`] for another
-    /// method than the two above; [`Error::NotConverged`] if a system that is too large to factor
-    /// needs more than 5,000 steps; and those of [`MinNorm::fit`](super::MinNorm::fit).
+    /// [`Error::OutOfRange`] for a time that is negative or NaN; [`Error::NotConverged`] if a system
+    /// that is too large to factor needs more than 5,000 steps; and those
+    /// of [`MinNorm::fit`](super::MinNorm::fit).
     ///
     /// # Examples
     #[doc = example!("GradientFlow::new(kernel, f64::INFINITY)",
@@ -111,25 +92,13 @@ impl GradientFlow {
 
 impl fmt::Debug for GradientFlow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("GradientFlow")
-            .field("time", &self.1)
-            .field("intercept", &self.0.intercept)
-            .field("clip", &self.0.clip)
-            .field("method", &self.0.method)
-            .field("memory_budget", &self.0.budget)
-            .finish_non_exhaustive()
+        self.0.show(f.debug_struct("GradientFlow").field("time", &self.1))
     }
 }
 
 fn fit(settings: &Settings, time: f64, points: &Points, targets: &Array2<f64>) -> Result<Model> {
     in_range("the time", time, time >= 0.0, "[0, inf]")?;
-    if !matches!(settings.method, Method::Auto | Method::Dense | Method::Iterative | Method::Split)
-    {
-        return Err(Error::Unsupported {
-            what: "a gradient flow is found by the dense, the iterative or the split method",
-            remedy: "use `Method::Auto`",
-        });
-    }
+    settings.check_options(Solver::Flow)?;
     let mut problem = settings.problem(points, targets)?;
     let (n, total) = (problem.gram.len(), problem.weights.iter().sum::<f64>());
     problem.shift = RIDGE * total / time.abs();

@@ -1,16 +1,15 @@
-//! The estimators that penalise the coefficients, and their options.
+//! The estimators that penalise the coefficients.
 
 use std::fmt;
 use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::Limits;
 use crate::error::Result;
 use crate::kernel::Kernel;
 use crate::solve::Model;
-use crate::solve::estimators::{example, options};
 use crate::solve::fit::Settings;
+use crate::solve::options::{example, options};
 use crate::sphere::Points;
 use crate::values::{self, Values};
 
@@ -31,7 +30,7 @@ use crate::values::{self, Values};
 /// ```
 #[derive(Clone)]
 #[must_use]
-pub struct Lasso(Settings, (f64, Limits));
+pub struct Lasso(Settings, f64);
 
 impl Lasso {
     /// The estimator for `kernel` and the penalty `lambda`, without intercept or clipping.
@@ -46,7 +45,7 @@ impl Lasso {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn new(kernel: impl Kernel + 'static, lambda: f64) -> Self {
-        Self(Settings::new(Arc::new(kernel), lambda), (1.0, Limits::DEFAULT))
+        Self(Settings::new(Arc::new(kernel), lambda), 1.0)
     }
 
     /// The least λ that leaves no centre: `2 max |A y| / m`, with `y` centred if there is an
@@ -86,7 +85,7 @@ impl Lasso {
 /// ```
 #[derive(Clone)]
 #[must_use]
-pub struct Bridge(Settings, (f64, Limits));
+pub struct Bridge(Settings, f64);
 
 impl Bridge {
     /// The estimator for `kernel`, the penalty `lambda` and the exponent `q`, without intercept or
@@ -101,7 +100,7 @@ impl Bridge {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn new(kernel: impl Kernel + 'static, lambda: f64, q: f64) -> Self {
-        Self(Settings::new(Arc::new(kernel), lambda), (q, Limits::DEFAULT))
+        Self(Settings::new(Arc::new(kernel), lambda), q)
     }
 }
 
@@ -115,50 +114,19 @@ macro_rules! estimator {
         options!($name, $new);
 
         impl $name {
-            /// Limits the Gram matrix or its factor to `bytes`, in place of the memory available.
-            ///
-            /// On `n` sites a kernel of rank `r < n / 2` takes `16 n r` bytes, and any other `8 n²`.
-            /// Beyond the budget the columns are recomputed, and only those near the support are
-            /// kept. A fit with `q > 1` can't do that, and needs `16 n²` bytes at full rank.
-            ///
-            #[doc = example!($new,
-                "let model = estimator.memory_budget(0).fit(&x, &[1.0, 4.0, 9.0])?;",
-                "assert_eq!(model.centres().len(), 3);")]
-            pub fn memory_budget(mut self, bytes: u64) -> Self {
-                self.0.budget = Some(bytes);
-                self
-            }
-
-            /// The duality gap to reach, as a share of the objective; for `q < 1`, the
-            /// stationarity. The default is 10⁻⁶.
-            ///
-            #[doc = example!($new,
-                "let model = estimator.tolerance(1e-10).fit(&x, &[1.0, 4.0, 9.0])?;",
-                "assert!(model.report().residual < 1e-9);")]
-            pub fn tolerance(mut self, tolerance: f64) -> Self {
-                self.1.1.tolerance = tolerance;
-                self
-            }
-
-            /// The most steps for each output and λ, a million by default. A step adds or drops a
-            /// centre, or for `q > 1` is one of Newton's method.
-            ///
-            #[doc = example!($new,
-                "assert!(estimator.max_iterations(1).fit(&x, &[1.0, 4.0, 9.0]).is_err());")]
-            pub fn max_iterations(mut self, steps: usize) -> Self {
-                self.1.1.steps = steps;
-                self
-            }
-
             /// Fits `targets`: one for each point, or a row of outputs for each point. Outputs
             /// are fitted apart, and the model keeps the centres that any of them uses.
+            ///
+            /// On `n` sites a kernel of rank `r < n / 2` takes `16 n r` bytes, and any other `8 n²`.
+            /// Beyond the memory budget the columns are recomputed, and only those near the support
+            /// are kept. A fit with `q > 1` can't do that, and needs `16 n²` bytes at full rank.
             ///
             /// # Accuracy
             /// The objective is within the tolerance of its minimum for `q ≥ 1`, so predictions at
             /// the sites are within the tolerance's square root, relative to the targets.
             ///
             /// # Errors
-            /// - Those of [`Ridge::fit`](crate::Ridge::fit) for the data, the clipping bound,
+            /// - Those of [`Ridge::fit`](crate::Ridge::fit) for the data, the options,
             ///   memory and overflow.
             /// - [`OutOfRange`](crate::Error::OutOfRange) for λ outside `(0, 1e200]`, `q` outside
             ///   `(0, 2]` or a tolerance outside `(0, 1)`.
@@ -190,22 +158,15 @@ macro_rules! estimator {
                 targets: &(impl Values + ?Sized),
                 lambdas: &[f64],
             ) -> Result<Vec<Model>> {
-                super::path(&self.0, self.1, points, &checked(points, targets)?, lambdas)
+                let penalty = (self.1, self.0.sparse_limits()?);
+ super::path(&self.0, penalty, points, &checked(points, targets)?, lambdas)
             }
         }
 
         impl fmt::Debug for $name {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                let (q, limits) = self.1;
-                f.debug_struct(stringify!($name))
-                    .field("lambda", &self.0.lambda)
-                    .field("q", &q)
-                    .field("intercept", &self.0.intercept)
-                    .field("clip", &self.0.clip)
-                    .field("memory_budget", &self.0.budget)
-                    .field("tolerance", &limits.tolerance)
-                    .field("max_iterations", &limits.steps)
-                    .finish_non_exhaustive()
+                let mut fields = f.debug_struct(stringify!($name));
+                self.0.show(fields.field("lambda", &self.0.lambda).field("q", &self.1))
             }
         }
     };

@@ -70,6 +70,14 @@ impl Validator<'_> {
         // Near sites don't screen off far ones under a polynomial.
         let polynomial = facts.degree.is_some();
         let (errors, exact) = match &self.folds {
+            folds if let Some(centres) = &settings.centres => match folds {
+                Some(folds) => (self.refitted(settings, folds, &lambdas)?, true),
+                None if n * centres.count(n) <= FACTOR => {
+                    let features = centres.features(&loss.problem)?;
+                    (Spectrum::of_root(&loss, features, true)?.errors(&loss, &lambdas), true)
+                }
+                None => (self.by_five_folds(settings, &lambdas)?, false),
+            },
             Some(folds) if n <= EXACT || polynomial || self.plan.exponent.is_some() || !flat() => {
                 (self.refitted(settings, folds, &lambdas)?, true)
             }
@@ -81,13 +89,16 @@ impl Validator<'_> {
             None if rank <= EXACT && n * rank <= FACTOR => {
                 (Spectrum::low_rank(&loss, rank)?.errors(&loss, &lambdas), true)
             }
-            None if polynomial => {
-                let folds = Validation::Folds(5).folds(points, m, None)?;
-                (self.refitted(settings, &folds, &lambdas)?, false)
-            }
+            None if polynomial => (self.by_five_folds(settings, &lambdas)?, false),
             None => (self.estimated(&loss, &lambdas, flat())?, false),
         };
         Ok(Curve { lambdas, errors, exact })
+    }
+
+    /// What stands in for a leave-one-out that has no shortcut.
+    fn by_five_folds(&self, settings: &Settings, lambdas: &[f64]) -> Result<Vec<f64>> {
+        let points = &self.rows.points;
+        self.refitted(settings, &Validation::Folds(5).folds(points, points.len(), None)?, lambdas)
     }
 
     /// The user's values, or a grid down from where the fit is all but constant.

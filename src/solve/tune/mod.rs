@@ -15,8 +15,8 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use super::estimators::{example, options};
 use super::fit::Settings;
+use super::options::{Solver, example, options};
 use super::{Bridge, Lasso, Model, Ridge, sparse};
 use crate::error::{Error, Result};
 use crate::kernel::{Kernel, ThreeLayer};
@@ -39,7 +39,8 @@ pub use validation::Validation;
 /// whose factor takes at most 512 MiB. Beyond that they are estimated: in few dimensions from
 /// neighbourhoods and a low-rank factor, in many by block Lanczos, and for a polynomial kernel by
 /// five folds. Other validations refit, except for a ridge on many sites in few dimensions, which
-/// uses neighbourhoods. [`Tuning::exact`] tells which it was.
+/// uses neighbourhoods. On chosen centres it is the approximate fit that is validated: exactly while
+/// its features take at most 512 MiB, and then by five folds. [`Tuning::exact`] tells which it was.
 ///
 /// ```
 /// use spherical_kernels::prelude::*;
@@ -70,7 +71,7 @@ struct Plan {
 impl Plan {
     fn fit(&self, settings: &Settings, points: &Points, targets: &Array2<f64>) -> Result<Model> {
         let Some(q) = self.exponent else { return settings.fit(points, targets) };
-        let penalty = (q, sparse::Limits::DEFAULT);
+        let penalty = (q, settings.sparse_limits()?);
         Ok(sparse::path(settings, penalty, points, targets, &[settings.lambda])?.remove(0))
     }
 }
@@ -178,15 +179,6 @@ impl Tuned {
         self
     }
 
-    /// Limits each fit, as [`Ridge::memory_budget`] does.
-    ///
-    #[doc = example!("Ridge::tuned(kernel).memory_budget(1 << 20)",
-        "assert!(estimator.fit(&x, &[1.0, 4.0, 9.0]).is_ok());")]
-    pub fn memory_budget(mut self, bytes: u64) -> Self {
-        self.0.budget = Some(bytes);
-        self
-    }
-
     /// Validates the candidates, and fits the best to all of `targets`: one for each point, or a
     /// row of outputs for each point. The outputs share one choice.
     ///
@@ -200,6 +192,7 @@ impl Tuned {
     /// # Examples
     #[doc = example!("Ridge::tuned(kernel)", "assert_eq!(estimator.fit(&x, &[1.0, 4.0, 9.0])?.outputs(), 1);")]
     pub fn fit(&self, points: &Points, targets: &(impl Values + ?Sized)) -> Result<Model> {
+        self.0.check_options(self.1.exponent.map_or(Solver::Linear, |_| Solver::Sparse))?;
         let targets = values::checked(targets, points.len(), ["target", "targets"])?;
         search::fit(&self.0, &self.1, points, &targets)
     }
@@ -207,13 +200,8 @@ impl Tuned {
 
 impl fmt::Debug for Tuned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Tuned")
-            .field("q", &self.1.exponent)
-            .field("lambdas", &self.1.lambdas)
-            .field("validation", &self.1.validation)
-            .field("guard", &self.1.guard)
-            .field("intercept", &self.0.intercept)
-            .field("clip", &self.0.clip)
-            .finish_non_exhaustive()
+        let mut fields = f.debug_struct("Tuned");
+        fields.field("q", &self.1.exponent).field("lambdas", &self.1.lambdas);
+        self.0.show(fields.field("validation", &self.1.validation).field("guard", &self.1.guard))
     }
 }

@@ -52,13 +52,20 @@ impl Spectrum {
 
     /// The eigenpairs of a pivoted factor of up to `rank` columns.
     pub fn low_rank(loss: &Loss<'_>, rank: usize) -> Result<Self> {
-        let (gram, n) = (&loss.problem.gram, loss.roots.len());
+        let gram = &loss.problem.gram;
         let whole = rank >= gram.rank_bound();
-        let mut root = if whole {
+        let root = if whole {
             loss.problem.pivoted(gram, rank)?.root()?
         } else {
             Pivoted::random(gram, &gram.diagonal, rank)?.root()?
         };
+        let whole = whole || root.ncols() < rank;
+        Self::of_root(loss, root, whole)
+    }
+
+    /// The pairs of `root rootᵀ`, which is the `whole` matrix or a part of it.
+    pub fn of_root(loss: &Loss<'_>, mut root: Array2<f64>, whole: bool) -> Result<Self> {
+        let (gram, n) = (&loss.problem.gram, loss.roots.len());
         root *= &loss.roots.view().insert_axis(Axis(1));
         let (values, turn) = eigen(&multiply(root.t(), root.view()))?;
         let floor = 1e-13 * values.last().unwrap_or(&0.0);
@@ -68,7 +75,7 @@ impl Spectrum {
         vectors /= &values.sqrt().insert_axis(Axis(1));
         let left = vectors::dot(&gram.diagonal, &loss.problem.weights) - values.sum();
         let level = left.max(0.0) / (n - values.len()).max(1) as f64;
-        let rest = if whole || root.ncols() < rank { Rest::Null } else { Rest::Level(level) };
+        let rest = if whole { Rest::Null } else { Rest::Level(level) };
         Ok(Self { values, vectors, rest })
     }
 
