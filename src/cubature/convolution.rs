@@ -2,7 +2,7 @@
 
 use ndarray::Array2;
 
-use super::{Cubature, representable};
+use super::Cubature;
 use crate::error::{Result, count_in};
 use crate::expansion::Spectrum;
 use crate::harmonics::{Coefficients, ScatteredTransform};
@@ -63,7 +63,6 @@ impl Cubature {
             Some(spectrum) => by_harmonics(&spectrum?, sites, &terms, at)?,
             None => kernel.apply(at, sites, &terms)?,
         };
-        representable(&sums)?;
         Ok(V::like(sums))
     }
 }

@@ -16,7 +16,7 @@ use std::fmt;
 
 use ndarray::{Array1, Array2, ArrayView1, Axis};
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, representable};
 use crate::sphere::{Points, Sphere};
 use crate::values::{self, Values};
 
@@ -119,7 +119,7 @@ impl Cubature {
         for run in terms.axis_chunks_iter(Axis(0), RUN) {
             integrals += &run.sum_axis(Axis(0));
         }
-        representable(&integrals)?;
+        finite(&integrals)?;
         Ok(integrals)
     }
 
@@ -127,7 +127,7 @@ impl Cubature {
     fn weighted(&self, values: &(impl Values + ?Sized)) -> Result<Array2<f64>> {
         let mut terms = values::checked(values, self.points.len(), ["value", "values"])?;
         terms *= &self.weights().insert_axis(Axis(1));
-        representable(&terms)?;
+        finite(&terms)?;
         Ok(terms)
     }
 }
@@ -142,9 +142,8 @@ impl fmt::Debug for Cubature {
     }
 }
 
-fn representable<'a>(numbers: impl IntoIterator<Item = &'a f64>) -> Result<()> {
-    let refusal = Error::Overflow { what: "an integral", remedy: "scale the values down" };
-    if numbers.into_iter().all(|number| number.is_finite()) { Ok(()) } else { Err(refusal) }
+fn finite<'a>(numbers: impl IntoIterator<Item = &'a f64>) -> Result<()> {
+    representable("an integral", numbers, "scale the values down")
 }
 
 /// The sphere's area, if its shares among `count` points keep their digits.

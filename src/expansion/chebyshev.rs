@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use realfft::{RealFftPlanner, RealToComplex};
 
+use super::bisection::first_where;
 use crate::linalg::largest;
 
 /// The `n + 1` extreme points of `T_n`, from 1 down to −1.
@@ -61,12 +62,7 @@ impl Nodes {
 
 /// The least number up to `most` that passes, by bisection: those above it should pass too.
 pub(crate) fn least_passing(most: usize, passes: impl Fn(usize) -> bool) -> Option<usize> {
-    let (mut low, mut high) = (0, most + 1);
-    while low < high {
-        let middle = (low + high) / 2;
-        (low, high) = if passes(middle) { (low, middle) } else { (middle + 1, high) };
-    }
-    (low <= most).then_some(low)
+    Some(first_where(0..most + 1, passes)).filter(|&least| least <= most)
 }
 
 /// The series at `x`, by Clenshaw's recurrence.

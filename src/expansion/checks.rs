@@ -1,6 +1,6 @@
 //! What every series asks of its coefficients.
 
-use crate::error::{Error, Result, count_in};
+use crate::error::{Error, Result, count_in, representable};
 
 /// Refuses a list that is empty, runs past the index `last` or holds a number that is not finite.
 pub(super) fn given(what: &'static str, values: &[f64], last: usize) -> Result<()> {
@@ -14,8 +14,7 @@ pub(super) fn given(what: &'static str, values: &[f64], last: usize) -> Result<(
 /// Passes a computed number on unless it overflowed.
 pub(super) fn computed(value: f64) -> Result<f64> {
     let remedy = "use fewer terms or smaller coefficients";
-    let overflow = Error::Overflow { what: "a coefficient or sum of the series", remedy };
-    if value.is_finite() { Ok(value) } else { Err(overflow) }
+    representable("a coefficient or sum of the series", [&value], remedy).map(|()| value)
 }
 
 /// Refuses terms whose sizes have no finite sum, so that the series is finite at every angle.

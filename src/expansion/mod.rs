@@ -13,6 +13,7 @@
 //! # Ok::<(), spherical_kernels::Error>(())
 //! ```
 
+mod bisection;
 pub(crate) mod chebyshev;
 mod checks;
 pub(crate) mod convolution;

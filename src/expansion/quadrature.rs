@@ -188,8 +188,7 @@ impl<'a> Integrand<'a> {
     }
 
     fn fold(&self, angle: Angle) -> Result<[f64; 2]> {
-        let mirror = Angle::from_parts(angle.half_cosine(), angle.half_sine(), -angle.cosine());
-        let (near, far) = ((self.function)(angle)?, (self.function)(mirror)?);
+        let (near, far) = ((self.function)(angle)?, (self.function)(angle.opposite())?);
         Ok([super::checks::computed(near + far)?, super::checks::computed(near - far)?])
     }
 }

@@ -14,6 +14,7 @@ use std::f64::consts::FRAC_PI_2;
 use std::ops::Range;
 
 use super::GaussRule;
+use super::bisection::first_where;
 use crate::error::Result;
 use crate::parallel;
 use crate::sphere::{Angle, Sphere};
@@ -151,7 +152,7 @@ fn sites(sphere: Sphere, degree: usize, clearance: [f64; 2], folded: bool) -> Re
                 let ln_sine = if t < 0.7 { 0.5 * (-t * t).ln_1p() } else { acute.sine().ln() };
                 let (width, ln_density) = (length * weight, (d - 2.0) * ln_sine);
                 total += width * ln_density.exp();
-                let angle = if side == 0 { acute } else { opposite(acute) };
+                let angle = if side == 0 { acute } else { acute.opposite() };
                 sites.push(Site { angle, width, ln_density });
             }
         }
@@ -159,11 +160,6 @@ fn sites(sphere: Sphere, degree: usize, clearance: [f64; 2], folded: bool) -> Re
     let ln_total = if folded { 2.0 * total } else { total }.ln();
     sites.iter_mut().for_each(|site| site.ln_density -= ln_total);
     Ok(sites)
-}
-
-/// `π − θ`.
-pub(crate) fn opposite(angle: Angle) -> Angle {
-    Angle::from_parts(angle.half_cosine(), angle.half_sine(), -angle.cosine())
 }
 
 /// A site with the degrees to which it matters, and its weight at the first of them.
@@ -191,13 +187,4 @@ impl Node {
             Self { angle: site.angle, shrink, degrees: start..end, weight }
         })
     }
-}
-
-/// The index from which `holds` is true, or the end of `range`.
-fn first_where(mut range: Range<usize>, holds: impl Fn(usize) -> bool) -> usize {
-    while !range.is_empty() {
-        let middle = range.start.midpoint(range.end);
-        range = if holds(middle) { range.start..middle } else { middle + 1..range.end };
-    }
-    range.start
 }

@@ -1,12 +1,12 @@
 //! Sums, products and multiples of zonal kernels.
 
-use std::f64::consts::PI;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
 use super::zonal::Known;
 use super::{Description, Kernel, Zonal};
-use crate::error::{Error, Result, count_in, in_range};
+use crate::error::{Result, count_in, in_range, representable};
+use crate::expansion::chebyshev::Nodes;
 use crate::expansion::wide::Wide;
 use crate::expansion::{Spectrum, Taylor};
 use crate::gram::{Facts, Profile, Tiles};
@@ -78,28 +78,17 @@ impl Combined {
         let operations = Self::check_operations(operations)?;
         let kernel = Self { parts, domain, operations, direct, profile: Arc::default() };
         // Sums of a long series reach the peak times the degree squared.
-        if !(1e9 * kernel.value(Angle::ZERO)).is_finite() {
-            let remedy = "scale the parts down";
-            return Err(Error::Overflow { what: "the kernel's peak", remedy });
-        }
+        let reach = 1e9 * kernel.value(Angle::ZERO);
+        representable("the kernel's peak", [&reach], "scale the parts down")?;
         Ok(kernel)
     }
 
     /// The Chebyshev series of a polynomial kernel, from its values at `degree + 1` nodes.
     fn interpolated(&self, degree: usize) -> Profile {
-        let count = degree + 1;
-        let radians = |i: usize| PI * (i as f64 / (2 * count) as f64);
-        let cosines: Vec<f64> = (0..4 * count).map(|i| radians(i).cos()).collect();
-        let mut terms = vec![0.0; count];
-        for node in (1..2 * count).step_by(2) {
-            let (sine, cosine) = (0.5 * radians(node)).sin_cos();
-            let value = 2.0 * self.value(Angle::from_halves(sine, cosine)) / count as f64;
-            for (k, term) in terms.iter_mut().enumerate() {
-                *term += value * cosines[k * node % cosines.len()];
-            }
-        }
-        terms[0] *= 0.5;
-        Profile::chebyshev(&terms, [Angle::ZERO, Angle::STRAIGHT].map(|angle| self.value(angle)))
+        let nodes = Nodes::new(degree.max(1));
+        let at = |fall: f64, rise: f64| self.value(Angle::from_halves(fall.sqrt(), rise.sqrt()));
+        let ends = [Angle::ZERO, Angle::STRAIGHT].map(|angle| self.value(angle));
+        Profile::chebyshev(&nodes.terms(&nodes.sample(at))[..=degree], ends)
     }
 
     /// `factor` times the sum of the parts' spectra; `None` if one of them was integrated.

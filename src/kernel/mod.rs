@@ -45,7 +45,7 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 
-use crate::error::{Result, in_range};
+use crate::error::{Result, in_range, representable};
 use crate::gram::{self, Tiles};
 use crate::product;
 use crate::sphere::Points;
@@ -151,7 +151,9 @@ pub trait Kernel: Tiles {
     /// depends on the points that come with it.
     ///
     /// # Errors
-    /// Also [`OutOfRange`](crate::Error::OutOfRange) for a tolerance outside `[0, 1)`.
+    /// Also [`OutOfRange`](crate::Error::OutOfRange) for a tolerance outside `[0, 1)`,
+    /// [`LengthMismatch`](crate::Error::LengthMismatch) or [`NotFinite`](crate::Error::NotFinite)
+    /// for a bad `v`, and [`Overflow`](crate::Error::Overflow) if a sum leaves the range of `f64`.
     ///
     /// ```
     /// # use spherical_kernels::{ndarray::Array1, prelude::*};
@@ -174,10 +176,13 @@ pub trait Kernel: Tiles {
         in_range("the tolerance", tolerance, (0.0..1.0).contains(&tolerance), "[0, 1)")?;
         let v = values::checked(v, z.len(), ["factor", "rows in the factor"])?;
         let columns = self.prepare(z)?;
-        if x.is_same(z) {
-            return product::multiply(self, &columns, &columns, v.view(), tolerance).map(V::like);
-        }
-        product::evaluate(self, x, &columns, v.view(), tolerance).map(V::like)
+        let sums = if x.is_same(z) {
+            product::multiply(self, &columns, &columns, v.view(), tolerance)?
+        } else {
+            product::evaluate(self, x, &columns, v.view(), tolerance)?
+        };
+        representable("a sum in the kernel product", &sums, "scale the factor down")?;
+        Ok(V::like(sums))
     }
 
     /// A built-in kernel as plain data; `None` for a user's own.

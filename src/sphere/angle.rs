@@ -103,6 +103,12 @@ impl Angle {
         Self { half_sine, half_cosine, cosine }
     }
 
+    /// `π − θ`: the angle to the other point's antipode.
+    #[inline]
+    pub(crate) fn opposite(self) -> Self {
+        Self::from_parts(self.half_cosine, self.half_sine, -self.cosine)
+    }
+
     /// θ, the distance along the sphere.
     ///
     /// ```

@@ -13,7 +13,7 @@ use super::{Angle, Sphere};
 
 /// A law of the colatitude θ. Each rejection loop keeps over a third of its proposals on average,
 /// whatever the dimension and the parameter.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Colatitude {
     /// A cap on the circle: θ is uniform up to `reach`.
     Arc {
@@ -70,7 +70,7 @@ fn keep(ln_chance: f64, rng: &mut Xoshiro256PlusPlus) -> bool {
 }
 
 /// The density `exp(−rate y)` on `[0, 1]`, drawn by inverting its distribution function.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct CutExponential {
     rate: f64,
     mass: f64,
@@ -91,7 +91,7 @@ impl CutExponential {
 /// Rejection from the exponential that touches the log-concave density `sinᵏ θ` at one point.
 ///
 /// Proposals lie in `[0, top]`, at or above the equator. A larger cap mirrors half of them.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct CapEnvelope {
     power: f64,
     reach: f64,
@@ -133,7 +133,7 @@ impl CapEnvelope {
 ///
 /// With gamma variates `g` and `h` of shape `(d − 1) / 2`, it proposes `tan²(θ/2) = b g / h`, and
 /// keeps that with the chance `((1 + e) exp(−e))ᵈ⁻¹`, where `e = (1 − b)(g − h) / (2 (b g + h))`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Wood {
     power: f64,
     b: f64,

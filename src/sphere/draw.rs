@@ -60,7 +60,7 @@ impl Law<'_> {
 }
 
 /// A distribution that rotations about one axis leave unchanged.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Around {
     axis: Points,
     colatitude: Colatitude,

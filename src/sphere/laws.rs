@@ -101,7 +101,7 @@ impl Distribution<Array1<f64>> for Uniform {
 /// assert!(x[2] >= 0.1_f64.cos());
 /// # Ok::<(), spherical_kernels::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Cap(Around);
 
 impl Cap {
@@ -163,7 +163,7 @@ impl Distribution<Array1<f64>> for Cap {
 /// assert!(x[2] > 0.99);
 /// # Ok::<(), spherical_kernels::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct VonMisesFisher(Around);
 
 impl VonMisesFisher {

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use crate::error::{Error, Result, count_in, in_range};
+use crate::error::{Error, Result, count_in, in_range, representable};
 use crate::sphere::Sphere;
 
 /// Theorem 3 of the NTK paper, for `n` uniform samples and hidden layers of widths `p₁` and `p₂`.
@@ -230,8 +230,7 @@ impl Theorem3 {
             amplified: (n / self.j()).sqrt() * (first_layer + second_layer),
             noise: noise_norm / self.j().sqrt(),
         };
-        let overflow = Error::Overflow { what: "the bound", remedy: "scale the targets down" };
-        if terms.total().is_finite() { Ok(terms) } else { Err(overflow) }
+        representable("the bound", [&terms.total()], "scale the targets down").map(|()| terms)
     }
 }
 

@@ -23,7 +23,7 @@ use crate::expansion::Spectrum;
 /// assert_eq!(set.density(&f).unwrap_err(), spherical_kernels::Error::Unlearnable { degrees: vec![3] });
 /// # Ok::<(), spherical_kernels::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct LearnableSet {
     spectrum: Spectrum,
 }

@@ -5,7 +5,7 @@ use std::f64::consts::PI;
 use realfft::RealFftPlanner;
 
 use super::RidgePolynomial;
-use crate::error::{Error, Result, in_range};
+use crate::error::{Result, in_range, representable};
 use crate::expansion::{Gegenbauer, gegenbauer};
 use crate::parallel;
 use crate::sphere::Angle;
@@ -65,7 +65,8 @@ impl RidgePolynomial {
     /// order ignores constants. The class `W_r` is the unit ball.
     ///
     /// # Errors
-    /// [`Error::OutOfRange`] unless `0 ≤ r ≤ 1e9`, and [`Error::Overflow`] beyond `f64`.
+    /// [`OutOfRange`](crate::Error::OutOfRange) unless `0 ≤ r ≤ 1e9`, and
+    /// [`Overflow`](crate::Error::Overflow) beyond `f64`.
     ///
     /// ```
     /// # use spherical_kernels::prelude::*;
@@ -145,6 +146,6 @@ pub(super) fn root_sum_of_squares(logarithms: impl IntoIterator<Item = f64>) -> 
 
 /// As [`root_sum_of_squares`], for weighted norms, which can overflow.
 pub(super) fn finite_norm(logarithms: impl IntoIterator<Item = f64>) -> Result<f64> {
-    let overflow = Error::Overflow { what: "the norm", remedy: "scale the polynomial down" };
-    Some(root_sum_of_squares(logarithms)).filter(|norm| norm.is_finite()).ok_or(overflow)
+    let norm = root_sum_of_squares(logarithms);
+    representable("the norm", [&norm], "scale the polynomial down").map(|()| norm)
 }

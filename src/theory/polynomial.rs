@@ -32,7 +32,7 @@ const OVERFLOW: Error = Error::Overflow {
 /// assert_eq!(one.norms_by_degree(), [1.0, 0.0, 0.0]);
 /// # Ok::<(), spherical_kernels::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RidgePolynomial {
     /// Distinct unit axes, at least one.
     pub(super) axes: Points,

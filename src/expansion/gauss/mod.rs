@@ -10,7 +10,8 @@ mod phase;
 use std::f64::consts::PI;
 use std::{fmt, slice};
 
-use crate::error::{Error, Result, count_in};
+use super::wide::exact_sum;
+use crate::error::{Error, Result, count_in, representable};
 use crate::memory::Purpose;
 use crate::parallel;
 use crate::sphere::elementary::{exp, ln_of_fraction};
@@ -109,7 +110,7 @@ impl GaussRule {
             rule.nodes[i] = rule.angles[i].cosine();
         }
         mirror(rule.nodes, |t| -t);
-        mirror(rule.angles, |a| Angle::from_parts(a.half_cosine(), a.half_sine(), -a.cosine()));
+        mirror(rule.angles, Angle::opposite);
         mirror(rule.weights, |w| w);
         mirror(rule.ln_weights, |w| w);
         if inner.is_empty() {
@@ -210,14 +211,11 @@ impl GaussRule {
                 let at = angle.radians();
                 return Err(Error::FunctionNotFinite { what: "integrand", at, value });
             }
-            let term = weight * value;
-            let next = sum + term;
-            let added = next - sum;
-            lost += (sum - (next - added)) + (term - added);
-            sum = next;
+            let (next, rest) = exact_sum(sum, weight * value);
+            (sum, lost) = (next, lost + rest);
         }
-        let overflow = Error::Overflow { what: "the mean", remedy: "scale the function down" };
-        Some(sum + lost).filter(|mean| mean.is_finite()).ok_or(overflow)
+        let mean = sum + lost;
+        representable("the mean", [&mean], "scale the function down").map(|()| mean)
     }
 }
 

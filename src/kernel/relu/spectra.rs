@@ -6,7 +6,7 @@ use super::layer::{Layer, cosecant, radius};
 use super::{Bias, kappa, supplement};
 use crate::error::Result;
 use crate::expansion::Spectrum;
-use crate::expansion::rodrigues::{LocalSeries, masses, opposite};
+use crate::expansion::rodrigues::{LocalSeries, masses};
 use crate::sphere::{Angle, Sphere};
 
 /// Below both of these biases, an odd mass of a shallow kernel over `b²` is linear in `ln b` to
@@ -137,7 +137,7 @@ impl LocalSeries for Shallow {
 
     fn series(&self, angle: Angle, order: usize) -> Vec<f64> {
         let b = self.bias.on(self.sphere);
-        let [plus, minus] = [angle, opposite(angle)].map(|at| self.bias.lift(self.sphere, at));
+        let [plus, minus] = [angle, angle.opposite()].map(|at| self.bias.lift(self.sphere, at));
         let (a, g, y) = (b * b, radius(plus), cosecant(plus, order));
         let [here, there] = [plus, minus].map(|at| self.shape.tangent(at));
         let mut terms = Vec::with_capacity(order + 2);

@@ -1,5 +1,9 @@
 //! The crate's one error type.
 
+mod checks;
+
+pub(crate) use checks::{count_in, in_range, representable, same_length};
+
 /// A result whose error is this crate's [`Error`].
 ///
 /// ```
@@ -299,37 +303,6 @@ impl Error {
             _ => message,
         }
     }
-}
-
-/// Passes `value` on if `accepted`, which callers write so that NaN fails.
-pub(crate) fn in_range(
-    name: &'static str,
-    value: f64,
-    accepted: bool,
-    range: &'static str,
-) -> Result<f64> {
-    if accepted { Ok(value) } else { Err(Error::OutOfRange { name, value, range }) }
-}
-
-/// Passes a count on if it lies in `least..=most`.
-pub(crate) fn count_in(
-    name: &'static str,
-    value: usize,
-    least: usize,
-    most: usize,
-) -> Result<usize> {
-    if value < least {
-        Err(Error::TooSmall { name, value, least })
-    } else if value > most {
-        Err(Error::TooLarge { name, value, most })
-    } else {
-        Ok(value)
-    }
-}
-
-/// Refuses a length that differs from the one another input calls for.
-pub(crate) fn same_length(what: &'static str, expected: usize, found: usize) -> Result<()> {
-    if expected == found { Ok(()) } else { Err(Error::LengthMismatch { what, expected, found }) }
 }
 
 fn swap_hint(lon: f64) -> &'static str {
