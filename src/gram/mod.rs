@@ -270,11 +270,6 @@ pub(crate) fn triangle_product(
     product::apply(&Layout::new(block, sites, sites), v)
 }
 
-/// The diagonal of `K(points, points)`.
-pub(crate) fn diagonal(kernel: &(impl Tiles + ?Sized), points: &Prepared) -> Result<Vec<f64>> {
-    kernel.diagonal(points)
-}
-
 /// The distance between the rows of a tile of `columns` columns.
 pub(crate) fn stride(columns: usize) -> usize {
     columns.next_multiple_of(PANEL)

@@ -45,13 +45,13 @@ impl Progress {
     }
 
     /// Each side's `x`.
-    pub fn solutions(&self) -> impl Iterator<Item = ArrayView1<'_, f64>> {
-        self.sides.iter().map(|side| side.solution.view())
+    pub fn solutions(&self) -> Array2<f64> {
+        stack(self.sides.iter().map(|side| &side.solution))
     }
 
     /// Each side's `b − A x`.
-    pub fn misfits(&self) -> impl Iterator<Item = ArrayView1<'_, f64>> {
-        self.sides.iter().map(|side| side.residual.view())
+    pub fn misfits(&self) -> Array2<f64> {
+        stack(self.sides.iter().map(|side| &side.residual))
     }
 
     /// The condition number of the preconditioned operator, from below. It takes some hundred
@@ -103,11 +103,11 @@ impl ConjugateGradients<'_> {
             let mut searching: Vec<_> = open.iter_mut().map(|(side, _)| side).collect();
             searching.retain(|side| side.stage == Stage::Searching);
             if !searching.is_empty() {
-                let residuals = stack(searching.iter().map(|side| &side.residual), sides.ncols());
+                let residuals = stack(searching.iter().map(|side| &side.residual));
                 let guesses = (self.preconditioner)(&residuals)?;
                 searching.into_iter().zip(guesses.outer_iter()).for_each(|(side, z)| side.turn(z));
             }
-            let vectors = stack(open.iter().map(|(side, _)| side.next_vector()), sides.ncols());
+            let vectors = stack(open.iter().map(|(side, _)| side.next_vector()));
             let images = operator(&vectors)?;
             progress.steps += 1;
             let steps = progress.steps;
@@ -126,8 +126,9 @@ impl ConjugateGradients<'_> {
     }
 }
 
-fn stack<'a>(rows: impl ExactSizeIterator<Item = &'a Array1<f64>>, len: usize) -> Array2<f64> {
-    let mut all = Array2::zeros((rows.len(), len));
+fn stack<'a>(rows: impl ExactSizeIterator<Item = &'a Array1<f64>>) -> Array2<f64> {
+    let mut rows = rows.peekable();
+    let mut all = Array2::zeros((rows.len(), rows.peek().map_or(0, |row| row.len())));
     all.outer_iter_mut().zip(rows).for_each(|(mut place, row)| place.assign(row));
     all
 }
@@ -310,7 +311,7 @@ mod tests {
     #[test]
     fn solves_each_side_and_finds_the_condition_number() {
         let done = run(&differences, 1e-13, 100).unwrap();
-        for (found, wanted) in done.solutions().zip(truth().outer_iter()) {
+        for (found, wanted) in done.solutions().outer_iter().zip(truth().outer_iter()) {
             assert!((&found - &wanted).iter().all(|error| error.abs() < 1e-10));
         }
         assert!(done.residuals().all(|residual| residual <= 1e-13));
@@ -350,7 +351,7 @@ mod tests {
         let run = |aids| solver.solve_with(aids, &sides, &[1e-12; 3], &mut |_| Ok(())).unwrap();
         let done = run(Aids { rough: Some((rough, 1e-9)), ..Aids::default() });
         assert_eq!(passes.get(), 1);
-        for (found, wanted) in done.solutions().zip(truth.outer_iter()) {
+        for (found, wanted) in done.solutions().outer_iter().zip(truth.outer_iter()) {
             assert!(length(&(&found - &wanted)) < 1e-8);
         }
     }

@@ -1,13 +1,11 @@
-//! What a search over many shifts needs: a symmetric eigendecomposition, and corners of inverses.
+//! What a search over many shifts needs: a symmetric eigendecomposition, and products with it.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_scratch};
 use faer::{ColMut, MatRef, Par};
-use fearless_simd::Level;
 use ndarray::{Array1, Array2, ArrayView2};
 
 use super::blocks::{self, columns, columns_mut};
-use super::small;
 use crate::error::{Error, Result};
 
 /// The rising eigenvalues of a symmetric matrix, of which the upper triangle is read, and an
@@ -45,20 +43,4 @@ pub(crate) fn multiply(left: ArrayView2<'_, f64>, right: ArrayView2<'_, f64>) ->
     let (left, right) = (borrow(left), borrow(right));
     blocks::add_product(columns_mut(&mut product), 1.0, right.transpose(), left.transpose());
     product
-}
-
-/// Solves a small definite `matrix` of order `n` for `sides`, both in place. Gives the last `count`
-/// rows and columns of its Cholesky factor `L`: that corner of the inverse is `(L Lᵀ)⁻¹`.
-pub(crate) fn solve_with_corner(
-    matrix: &mut [f64],
-    n: usize,
-    sides: &mut [f64],
-    count: usize,
-) -> Option<Array2<f64>> {
-    let (level, first) = (Level::new(), n - count);
-    small::factor(level, matrix, n).then(|| {
-        small::solve(level, matrix, n, sides);
-        let entry = |(i, j)| if i < j { 0.0 } else { matrix[(first + j) * n + first + i] };
-        Array2::from_shape_fn((count, count), entry)
-    })
 }

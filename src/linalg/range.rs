@@ -8,6 +8,8 @@ use super::Pivoted;
 use super::blocks::{self, columns, columns_mut};
 use super::vectors::add_lower_square;
 
+const STRIP: usize = 64;
+
 impl Pivoted {
     /// With `S` the diagonal of positive `scales`, writes the coordinates of each column of `S K`
     /// to the start of a row of `out`, which holds zeros. Gives the coordinates of `vectors`, and
@@ -40,8 +42,12 @@ impl Pivoted {
         blocks::add_product(columns_mut(&mut coordinates), 1.0, lower.transpose(), solved.rb());
 
         let graded = Mat::from_fn(rank, rank, |i, j| self.pivots[i] * lower[(i, j)]);
-        let by_site = columns_mut(out).transpose_mut().get_mut(.., ..rank);
-        blocks::add_product(by_site, 1.0, scaled, graded.rb());
+        // Strips of columns skip the zeros above the diagonal.
+        for first in (0..rank).step_by(STRIP) {
+            let strip = first..rank.min(first + STRIP);
+            let by_site = columns_mut(out).transpose_mut().get_mut(.., strip.clone());
+            blocks::add_product(by_site, 1.0, scaled.get(.., first..), graded.get(first.., strip));
+        }
         let rows = out.outer_iter_mut().zip(scales);
         rows.filter(|pair| *pair.1 != 1.0).for_each(|(mut row, &scale)| row /= scale);
         Some(coordinates)

@@ -32,7 +32,7 @@ pub(super) struct Gram<'a> {
 impl<'a> Gram<'a> {
     pub fn new(kernel: &'a dyn Kernel, points: &Points) -> Result<Self> {
         let sites = kernel.prepare(points)?;
-        Ok(Self { kernel, diagonal: gram::diagonal(kernel, &sites)?, sites })
+        Ok(Self { kernel, diagonal: kernel.diagonal(&sites)?, sites })
     }
 
     pub fn len(&self) -> usize {

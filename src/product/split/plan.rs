@@ -39,7 +39,10 @@ const WHOLE: f64 = 400.0;
 /// However crowded a cap is, proxies keep the pairs of a row near this number.
 const CROWD: f64 = 12_000.0;
 
-/// The leaves whose neighbours are counted.
+/// However sparse the points, transforms and pairs take the time of about this many pairs a row.
+const SPARSE: f64 = 300.0;
+
+/// The most leaves whose neighbours are counted.
 const SAMPLE: usize = 64;
 
 /// Degrees are tried in these steps, up to the last.
@@ -178,6 +181,10 @@ impl Job<'_> {
     }
 
     fn with_caps<'a>(&self, cutter: &Cutter<'a>) -> Result<Option<Split<'a>>> {
+        let least = SPARSE * PAIR_NANOSECONDS * self.rows.len() as f64;
+        if !self.pays(CUT + SORT * self.points(), self.transforms(LEAST_DEGREE) + least) {
+            return Ok(None);
+        }
         let rows = Tree::new(self.rows)?;
         let columns = (!self.same).then(|| Tree::new(self.columns)).transpose()?;
         // A cusp's own size, about the inverse of the degree, counts towards the accuracy.
@@ -227,7 +234,7 @@ impl Job<'_> {
 /// Roughly the pairs that caps of these signs and radii make the rows look at.
 fn pairs(rows: &Tree, columns: &Tree, caps: &[(f64, f64)]) -> f64 {
     let leaves = rows.order().len().div_ceil(1 << LEAF);
-    let count = leaves.min(SAMPLE);
+    let count = (leaves / 32).clamp(SAMPLE / 8, SAMPLE).min(leaves);
     let of_leaf = |i: usize| {
         let index = ((i as f64 + scattered(i).abs()) * leaves as f64) as usize / count;
         let (centre, own) = Cell { height: LEAF, index: index.min(leaves - 1) }.ball(rows);

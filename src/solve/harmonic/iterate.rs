@@ -41,8 +41,7 @@ pub(super) fn solve(system: &System<'_>, most_steps: usize, worst: f64) -> Resul
         let due = progress.steps >= 64 && progress.steps.is_power_of_two();
         if due { checked(progress).map(drop) } else { Ok(()) }
     })?;
-    let mut solutions = Array2::zeros((outputs, len));
-    solutions.outer_iter_mut().zip(done.solutions()).for_each(|(mut row, x)| row.assign(&x));
+    let solutions = done.solutions().slice(ndarray::s![..outputs, ..]).to_owned();
     let residual = done.residuals().take(outputs).fold(0.0, f64::max);
     Ok(Found { solutions, residual, condition: checked(&done)?, iterations: Some(done.steps) })
 }

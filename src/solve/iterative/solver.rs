@@ -1,6 +1,6 @@
 //! A solver for `K + shift · W⁻¹`, from a product and a preconditioner.
 
-use ndarray::{Array1, Array2, ArrayView1};
+use ndarray::{Array1, Array2};
 
 use super::nystrom::Nystrom;
 use super::plan::{Plan, Shape};
@@ -120,13 +120,7 @@ impl<'a> Solver<'a> {
         let mut history = Vec::new();
         let observer = &mut |at: &Progress| self.observe(at, tolerances, &mut history);
         let done = solver.solve_with(aids, sides, tolerances, observer)?;
-        let stack = |rows: &mut dyn Iterator<Item = ArrayView1<'_, f64>>| {
-            let mut all = Array2::zeros(sides.dim());
-            all.outer_iter_mut().zip(rows).for_each(|(mut place, row)| place.assign(&row));
-            all
-        };
-        let (solutions, misfits) = (stack(&mut done.solutions()), stack(&mut done.misfits()));
-        Ok(Found { solutions, misfits, steps: done.steps })
+        Ok(Found { solutions: done.solutions(), misfits: done.misfits(), steps: done.steps })
     }
 
     /// `history` holds, for each step, the least yet of the logarithm of residual over tolerance.

@@ -10,9 +10,9 @@ use crate::gram;
 use crate::linalg::Entries;
 use crate::linalg::vectors::{dot, dots};
 use crate::memory::Purpose;
-use crate::product;
-use crate::solve::Stage;
+use crate::product::{self, Split};
 use crate::solve::problem::{Gram, Problem};
+use crate::solve::{Method, Stage};
 
 const DESIGN: Purpose = Purpose {
     what: "the design matrix of a fit with q > 1",
@@ -40,6 +40,8 @@ pub(super) struct Design<'a> {
     /// The rank of the factor, if there is one.
     pub rank: Option<usize>,
     pub targets: Vec<Target>,
+    /// The way to multiply by the Gram matrix, unless it goes by tiles.
+    split: Option<Split<'a>>,
 }
 
 /// One output: `z`, and the squared norm of what lies outside the basis.
@@ -66,6 +68,9 @@ impl<'a> Design<'a> {
             fits?;
             problem.progress.begin(Stage::Assembling)?;
             this.stored = Some(this.weigh(gram::matrix(gram.kernel, &gram.sites, &gram.sites)?));
+        } else {
+            let tiles = 0.5 * (n as f64).powi(2) * gram.entry_nanoseconds()?;
+            this.split = problem.split(Method::Auto, 1, tiles)?;
         }
         Ok(this)
     }
@@ -78,8 +83,15 @@ impl<'a> Design<'a> {
             outside: 0.0,
         });
         let (targets, constant) = (targets.collect(), problem.intercept.then(|| unit(&roots)));
-        let mut this =
-            Self { gram: &problem.gram, roots, constant, stored: None, rank: None, targets };
+        let mut this = Self {
+            gram: &problem.gram,
+            roots,
+            constant,
+            stored: None,
+            rank: None,
+            targets,
+            split: None,
+        };
         for target in &mut this.targets {
             project(this.constant.as_deref(), &mut target.values);
         }
@@ -119,6 +131,15 @@ impl<'a> Design<'a> {
         rows
     }
 
+    /// The method that its form stands for.
+    pub fn method(&self) -> Method {
+        match (self.rank, &self.split) {
+            (Some(_), _) => Method::LowRank,
+            (_, Some(_)) => Method::Split,
+            _ => Method::Dense,
+        }
+    }
+
     /// The number of columns.
     pub fn sites(&self) -> usize {
         self.roots.len()
@@ -146,9 +167,11 @@ impl<'a> Design<'a> {
         weighted.iter_mut().zip(&self.roots).for_each(|(entry, root)| *entry *= root);
         let column: ArrayView2<'_, f64> = ndarray::aview1(&weighted).insert_axis(Axis(1));
         let Gram { kernel, sites, .. } = self.gram;
-        Ok(product::multiply(*kernel, sites, sites, column, product::TOLERANCE)?
-            .into_iter()
-            .collect())
+        let image = match &self.split {
+            Some(split) => split.product(column)?,
+            None => product::multiply(*kernel, sites, sites, column, product::TOLERANCE)?,
+        };
+        Ok(image.into_iter().collect())
     }
 }
 

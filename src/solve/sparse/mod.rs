@@ -14,7 +14,7 @@ use ndarray::{Array1, Array2};
 
 use super::fit::Settings;
 use super::problem::Problem;
-use super::{Method, Model, Report};
+use super::{Model, Report};
 use crate::error::{Error, Result, count_in, in_range};
 use crate::linalg::largest;
 use crate::sphere::Points;
@@ -116,7 +116,7 @@ pub(super) fn path(
             last.clone_from(&found.coefficients);
             Ok(found)
         });
-        model(settings, &problem, design.rank, lambda, &found.collect::<Result<Vec<_>>>()?)
+        model(settings, &problem, &design, lambda, &found.collect::<Result<Vec<_>>>()?)
     };
     lambdas.iter().map(fit).collect()
 }
@@ -125,7 +125,7 @@ pub(super) fn path(
 fn model(
     settings: &Settings,
     problem: &Problem<'_>,
-    rank: Option<usize>,
+    design: &Design<'_>,
     lambda: f64,
     found: &[Found],
 ) -> Result<Model> {
@@ -139,12 +139,11 @@ fn model(
     if problem.intercept {
         intercept = problem.centring(&centres, &coefficients)?;
     }
-    let method = if rank.is_some() { Method::LowRank } else { Method::Dense };
     let residual = largest(found.iter().map(|output| &output.residual));
     let duality_gap = found.iter().filter_map(|output| output.gap).reduce(f64::max);
     let report = Report {
-        method,
-        rank,
+        method: design.method(),
+        rank: design.rank,
         lambda,
         residual,
         condition: None,

@@ -26,9 +26,6 @@ const FACTOR: usize = 1 << 26;
 /// Neighbourhoods serve up to this intrinsic dimension.
 const FEW_DIMENSIONS: f64 = 3.5;
 
-/// The patches that find the decade of λ.
-const SCOUTS: usize = 96;
-
 /// The most outputs for block Lanczos.
 const OUTPUTS: usize = 16;
 
@@ -161,37 +158,11 @@ impl Validator<'_> {
                 self.patches.get_or_init(|| made)
             }
         };
-        let at = |places: &[usize], most: usize| {
-            loss.problem.progress.begin(Stage::Tuning)?;
-            patches.errors(loss, &Vec::from_iter(places.iter().map(|&at| lambdas[at])), most)
-        };
-        let (first, searching) = (self.first_places(lambdas.len()), self.plan.lambdas.is_none());
-        let rough = at(&first, if searching { SCOUTS } else { usize::MAX })?;
-        let mut errors = vec![f64::NAN; lambdas.len()];
-        let Some(best) = least(rough.iter().map(|pair| pair.0)) else { return Ok((errors, 0.0)) };
-        let mut ratio = 1.0;
-        if searching {
-            // A few patches found the decade. All of them walk downhill from there.
-            let mut places =
-                Vec::from_iter((0..lambdas.len()).filter(|at| at.abs_diff(first[best]) <= 1));
-            for _ in 0..2 * PER_DECADE {
-                if places.is_empty() {
-                    break;
-                }
-                places
-                    .iter()
-                    .zip(at(&places, usize::MAX)?)
-                    .for_each(|(&at, pair)| errors[at] = pair.0);
-                places = around(&errors, 1);
-            }
-            ratio = errors[first[best]] / rough[best].0;
-        }
-        for (&at, pair) in first.iter().zip(&rough) {
-            if errors[at].is_nan() {
-                errors[at] = ratio * pair.0;
-            }
-        }
-        Ok((errors, rough[best].1))
+        loss.problem.progress.begin(Stage::Tuning)?;
+        let (errors, freedoms): (Vec<f64>, Vec<f64>) =
+            patches.errors(loss, lambdas)?.into_iter().unzip();
+        let freedom = least(errors.iter().copied()).map_or(0.0, |best| freedoms[best]);
+        Ok((errors, freedom))
     }
 
     /// All of a user's values, or one in each decade.

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use ndarray::{Array1, Array2, Axis, s};
+use ndarray::Axis;
 
 use super::loss::Loss;
 use crate::error::Result;
-use crate::linalg::{solve_with_corner, vectors};
+use crate::linalg::{Shifted, vectors};
 use crate::neighbours::{PROBES, Tree};
 use crate::parallel;
 use crate::sphere::Points;
@@ -68,26 +68,27 @@ impl Patches {
     }
 
     /// The error at each λ, or NaN, and the fit's degrees of freedom. The intercept is taken to be
-    /// the targets' mean. Up to `most` of the patches are used.
-    pub fn errors(&self, loss: &Loss<'_>, lambdas: &[f64], most: usize) -> Result<Vec<(f64, f64)>> {
-        let patches = || self.patches.iter().step_by(self.patches.len().div_ceil(most));
-        let mut sums = vec![Vec::new(); patches().len()];
-        let nanoseconds = 5e4 * (sums.len() * lambdas.len()) as f64;
-        let tasks = patches().zip(&mut sums);
-        parallel::try_for_each(tasks, nanoseconds, Vec::new, |factor, (patch, sums)| {
-            let (matrix, n) = (loss.matrix(&patch.sites)?, patch.sites.len());
-            let entry = |(k, i): (usize, usize)| loss.sides[[k, patch.sites[i]]];
-            let sides = Array2::from_shape_fn((loss.outputs(), n), entry);
-            for &lambda in lambdas {
-                factor.clear();
-                factor.extend_from_slice(matrix.as_slice().expect("it is contiguous"));
-                factor.iter_mut().step_by(n + 1).for_each(|entry| *entry += loss.shift(lambda));
-                let found = self.validate(loss, patch, factor, sides.clone(), loss.shift(lambda));
-                sums.push(found.unwrap_or((f64::NAN, f64::NAN)));
-            }
-            Ok(())
-        })?;
-        let validated = || patches().flat_map(|p| p.sites.iter().rev().take(p.validated));
+    /// the targets' mean.
+    pub fn errors(&self, loss: &Loss<'_>, lambdas: &[f64]) -> Result<Vec<(f64, f64)>> {
+        let mut sums = vec![Vec::new(); self.patches.len()];
+        let (nanoseconds, tasks) = (5e5 * sums.len() as f64, self.patches.iter().zip(&mut sums));
+        parallel::try_for_each(
+            tasks,
+            nanoseconds,
+            || (),
+            |(), (patch, sums)| {
+                let sides = loss.sides.select(Axis(1), &patch.sites);
+                let sides = sides.slice_axis(Axis(0), (..loss.outputs()).into());
+                let mut inverse = Shifted::new(&loss.matrix(&patch.sites)?, sides, patch.validated);
+                for shift in lambdas.iter().map(|&lambda| loss.shift(lambda)) {
+                    let found =
+                        inverse.at(shift).and_then(|at| self.validate(loss, patch, at, shift));
+                    sums.push(found.unwrap_or((f64::NAN, f64::NAN)));
+                }
+                Ok(())
+            },
+        )?;
+        let validated = || self.patches.iter().flat_map(|p| p.sites.iter().rev().take(p.validated));
         let weight = validated().map(|&site| loss.problem.weights[site]).sum();
         let share = validated().count() as f64 / loss.roots.len() as f64;
         let total = |l: usize| {
@@ -98,33 +99,19 @@ impl Patches {
         Ok((0..lambdas.len()).map(total).collect())
     }
 
-    /// A patch's squared residuals and leverages, from its shifted matrix.
+    /// A patch's squared residuals and leverages, from the inverse of its shifted matrix.
     fn validate(
         &self,
         loss: &Loss<'_>,
         patch: &Patch,
-        matrix: &mut [f64],
-        mut sides: Array2<f64>,
+        inverse: &Shifted,
         shift: f64,
     ) -> Option<(f64, f64)> {
-        let (n, count) = (patch.sites.len(), patch.validated);
-        let corner = solve_with_corner(matrix, n, sides.as_slice_mut()?, count)?;
-        let mut alpha = sides.slice(s![.., n - count..]).to_owned();
-        let mut inverse = Array2::<f64>::eye(count);
-        for i in 0..count {
-            let (done, mut rest) = inverse.view_mut().split_at(Axis(0), i);
-            let mut row = rest.row_mut(0);
-            done.outer_iter().zip(corner.row(i)).for_each(|(above, &l)| row.scaled_add(-l, &above));
-            row /= corner[[i, i]];
-        }
-        let mut diagonal = inverse.pow2().sum_axis(Axis(0));
-        let leverage = count as f64 - shift * diagonal.sum();
+        let (n, count, mut diagonal) = (patch.sites.len(), patch.validated, inverse.diagonal());
+        let leverage = count as f64 - shift * diagonal.iter().sum::<f64>();
+        // Innovations are residuals already, and need no more division.
+        let alpha = if self.together { inverse.innovations()? } else { inverse.solutions() };
         if self.together {
-            // The residuals are the corner of `G` solved for `α`, and need no more division.
-            for mut row in alpha.outer_iter_mut() {
-                let half: Array1<f64> = corner.columns().into_iter().map(|l| l.dot(&row)).collect();
-                row.assign(&corner.dot(&half));
-            }
             diagonal.fill(1.0);
         }
         let at = |i: usize| {

@@ -40,7 +40,7 @@ enum Rest {
 impl Nystrom {
     /// Takes up to `rank` pivots, and fewer if only rounding remains. `R` is diagonal.
     pub fn new(gram: &Gram<'_>, ridge: &[f64], rank: usize) -> Result<Self> {
-        let Split { root, left, added } = Split::new(gram, ridge, rank, 1.0)?;
+        let Parts { root, left, added } = Parts::new(gram, ridge, rank, 1.0)?;
         let least = LEAST_SHARE * left.mean().unwrap_or(0.0);
         let scales = (left + added).mapv(|variance| variance.max(least).sqrt().recip());
         let blocks = gram.len().div_ceil(Woodbury::BLOCK);
@@ -56,7 +56,7 @@ impl Nystrom {
 
     /// The same, with `R` on a `pattern`.
     pub fn sparse(gram: &Gram<'_>, ridge: &[f64], rank: usize, pattern: &Pattern) -> Result<Self> {
-        let Split { root, added, .. } = Split::new(gram, ridge, rank, SPARSE_SHARE)?;
+        let Parts { root, added, .. } = Parts::new(gram, ridge, rank, SPARSE_SHARE)?;
         let rest = Vecchia::without(gram, pattern, &added.to_vec(), Some(&root))?;
         let fill = |block, out: &mut [f64]| rest.add_block(block, &root, out);
         let inner = Woodbury::new(rest.blocks(), root.ncols(), &fill)?;
@@ -75,13 +75,13 @@ impl Nystrom {
 }
 
 /// `F`, the diagonal of `K − F Fᵀ`, and what is added to that diagonal.
-struct Split {
+struct Parts {
     root: Array2<f64>,
     left: Array1<f64>,
     added: Array1<f64>,
 }
 
-impl Split {
+impl Parts {
     /// Pivots get `share` of the mean of what is left at the other sites.
     fn new(gram: &Gram<'_>, ridge: &[f64], rank: usize, share: f64) -> Result<Self> {
         let factor = Pivoted::random(gram, &gram.diagonal, rank.min(gram.rank_bound()))?;
