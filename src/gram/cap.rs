@@ -1,12 +1,9 @@
 //! The vector form of a function that lives in a small cap.
 
-use fearless_simd::{Level, dispatch};
-
 use super::cosines;
-use super::panels::PANEL;
-use super::profile::{Function, Polynomial, Variable, paired};
+use super::polynomial::{Polynomial, Variable, paired};
+use super::profile::{Form, Function, Profile};
 use super::series::Series;
-use crate::error::Result;
 use crate::expansion::chebyshev::Nodes;
 use crate::sphere::Angle;
 
@@ -18,13 +15,15 @@ const MOST_DEGREE: usize = 96;
 /// analytic in the angle needs none.
 const CORES: [f64; 3] = [1e-100, 1.0 / 16.0, 1.0 / 4.0];
 
-/// A polynomial in the distance that stands for a function of the angle, up to some gap.
-pub(crate) struct CapProfile(Polynomial);
-
-impl CapProfile {
-    /// Matches `function` to `error` at gaps up to `reach`. Larger gaps get the value at `reach`,
+impl Profile {
+    /// A polynomial in the distance that matches `function` to `error` at gaps up to `reach`. Larger gaps get the value at `reach`,
     /// or exactly nothing if the function `vanishes` there.
-    pub fn fit(function: Function, reach: f64, vanishes: bool, error: f64) -> Option<Self> {
+    pub(crate) fn of_cap(
+        function: Function,
+        reach: f64,
+        vanishes: bool,
+        error: f64,
+    ) -> Option<Self> {
         let (nodes, edge) = (Nodes::new(NODES), reach.sqrt());
         let ends = [function(Angle::ZERO); 2];
         CORES.into_iter().filter(|_| ends[0].is_finite()).find_map(|share| {
@@ -38,18 +37,13 @@ impl CapProfile {
                 terms.iter_mut().for_each(|term| *term -= excess);
             }
             let slope = 2.0 / (edge - core);
-            Some(Self(Polynomial {
+            let form = Form::Series(Polynomial {
                 series: Series::new(paired(&terms), 0.1 * error / f64::EPSILON).into(),
                 variable: Variable::Distance { slope, offset: -1.0 - slope * core },
                 scale: 1.0,
-                ends,
                 direct_below: (core * core).max(f64::MIN_POSITIVE),
-            }))
+            });
+            Some(Self { form, ends })
         })
-    }
-
-    /// Replaces gaps by values. The lines come in pairs.
-    pub fn map(&self, level: Level, function: Function, lines: &mut [[f64; PANEL]]) -> Result<()> {
-        dispatch!(level, simd => self.0.map(simd, function, lines.as_flattened_mut()))
     }
 }

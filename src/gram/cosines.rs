@@ -31,6 +31,19 @@ pub(crate) fn angle(gap: f64) -> Angle {
     Angle::from_parts(half_sine, half_cosine, (1.0 - gap.abs()).copysign(gap))
 }
 
+/// `1 − z` and `1 + z` for `z = (1 − bias²) t + bias²`, where `gap` is the signed gap of `t`.
+#[inline(always)]
+pub(super) fn lifted<S: Simd>(simd: S, gap: S::f64s, bias: f64) -> [S::f64s; 2] {
+    // Of 1 − t and 1 + t, one is the gap's size, and they add up to 2.
+    let (two, negative) = (S::f64s::splat(simd, 2.0), gap.is_sign_negative());
+    let (minus, plus) = (negative.select(gap + two, gap), negative.select(-gap, two - gap));
+    if bias == 0.0 {
+        return [minus, plus];
+    }
+    let rest = (1.0 - bias) * (1.0 + bias);
+    [minus * rest, plus.mul_add(rest, 2.0 * bias * bias)]
+}
+
 /// Two sets of unit vectors.
 pub(super) struct Pairs<'a> {
     /// Row-major.

@@ -3,11 +3,14 @@
 use std::f64::consts::{FRAC_PI_2, PI, SQRT_2};
 use std::sync::{LazyLock, OnceLock};
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::cosines::{self, NEAR};
-use super::profile::{Function, Polynomial, Profile, Variable};
+use super::cosines;
+use super::polynomial::{Polynomial, Variable, paired};
+use super::profile::{Form, Function, Profile};
 use super::series::Series;
+use super::table::{Source, Table};
+use crate::linalg::largest;
 use crate::sphere::Angle;
 
 /// The largest error allowed at a check, relative to the function's peak.
@@ -16,8 +19,24 @@ const TOLERANCE: f64 = 4e-14;
 /// Terms below this share of the peak are dropped even from a function without noise.
 const NEGLIGIBLE: f64 = 2e-16;
 
-/// Node counts, tried in turn. Longer series would be no faster than a typical function itself.
-const NODES: [usize; 2] = [64, 256];
+/// The nodes of a series. A function that needs more takes a table.
+const NODES: usize = 64;
+
+/// A polynomial in the cosine of up to this degree moves by less than 1e-12 of its peak when the
+/// cosine is rounded. A longer one is summed from the gap near the ends.
+const GENTLE_DEGREE: usize = 64;
+
+/// The octaves of a function's table. Angles below 4e-8 are then left to a function with a cusp.
+const OCTAVES: u32 = 46;
+
+/// The bits that cut an octave into pieces: the fewest, and the most for a function.
+const BITS: [u32; 2] = [4, 7];
+
+/// The radians that a function's table is not refined for, and those that make it pointless.
+const MISSED: [f64; 2] = [0.02, 2.0];
+
+/// The terms that may be summed to tabulate a polynomial: some tens of milliseconds.
+const TABLE_TERMS: usize = 1 << 29;
 
 /// Signed gaps at which a fit is checked: 1,920 evenly spread angles, and 64 at each end that
 /// fall geometrically to 1e-14. No feature of a positive definite kernel is narrower than its peak
@@ -38,34 +57,79 @@ impl Profile {
         })
     }
 
-    /// The fastest form that matches `function` to [`TOLERANCE`]: polynomials everywhere, or away
-    /// from the ends (where formulas in the cosine are noisy and peaks are narrow), or nowhere.
+    /// The series `Σ terms[k] T_k(t)`, whose values at 1 and −1 are `ends`.
+    pub(crate) fn chebyshev(terms: &[f64], ends: [f64; 2]) -> Self {
+        let series = |steep: bool| Self::series(paired(terms), Variable::Cosine { steep }, ends);
+        let (octaves, exact) = (2 * terms.len().max(1).ilog2() + 2, series(true));
+        let error = TOLERANCE * terms.iter().map(|term| term.abs()).sum::<f64>();
+        let affordable = |&bits: &u32| Table::samples(octaves, bits) * terms.len() <= TABLE_TERMS;
+        let mut tables = (BITS[0]..octaves / 2 + BITS[0])
+            .take_while(|bits| exact.is_long() && affordable(bits))
+            .map(|bits| Table::fit(&|gaps| exact.sample(gaps), octaves, bits, error));
+        match tables.find(|table| table.missed == 0.0) {
+            Some(table) => Self { form: Form::Table(table.into(), (0.0, 1.0)), ends },
+            None => series(terms.len() > GENTLE_DEGREE),
+        }
+    }
+
+    /// The fastest form that matches `function` to [`TOLERANCE`]: a short series or a table, which
+    /// leaves kinks and noise to the function itself.
     fn fit(function: Function) -> Self {
         let wanted: Vec<f64> = CHECKS.iter().map(|&gap| function(cosines::angle(gap))).collect();
         let ends = [Angle::ZERO, Angle::STRAIGHT].map(function);
         if !wanted.iter().chain(&ends).all(|value| value.is_finite()) {
             return Self::DIRECT;
         }
-        let peak = wanted.iter().chain(&ends).fold(0.0, |peak, value| value.abs().max(peak));
-        let inner = NEAR.sqrt() + (2.0 - NEAR).sqrt();
-        let ranges = [(SQRT_2, f64::MIN_POSITIVE), (inner, NEAR)];
-        let attempts = NODES.into_iter().flat_map(|nodes| ranges.map(|range| (nodes, range)));
-        let mut fits = attempts.filter_map(|(nodes, (least, direct_below))| {
-            let terms = truncated(interpolate(function, least, nodes), peak)?;
-            let variable = Variable::Halves { bias: 0.0, least };
-            let series = Series::new(terms, 0.0).into();
-            Some(Polynomial { series, variable, scale: 1.0, ends, direct_below })
-        });
-        Self(fits.find(|fit| {
+        let peak = largest(wanted.iter().chain(&ends));
+        let matches = |profile: &Self| {
             let mut got = CHECKS.clone();
-            dispatch!(Level::new(), simd => fit.map(simd, function, &mut got)).is_ok()
+            profile.map(Level::new(), function, &mut got).is_ok()
                 && got.iter().zip(&wanted).all(|(got, want)| (got - want).abs() <= TOLERANCE * peak)
-        }))
+        };
+        let tabulate = |source: Source| {
+            let tables = (BITS[0]..=BITS[1])
+                .map(|bits| (bits, Table::fit(source, OCTAVES, bits, TOLERANCE * peak / 2.0)));
+            let fine = tables
+                .filter(|(bits, table)| table.missed <= MISSED[usize::from(*bits == BITS[1])]);
+            fine.map(|pair| Self { form: Form::Table(pair.1.into(), (0.0, 1.0)), ends })
+                .find(matches)
+        };
+        let series = truncated(interpolate(function), peak)
+            .map(|terms| Self::series(terms, Variable::Halves { bias: 0.0 }, ends));
+        match series.filter(matches) {
+            Some(short) if !short.is_long() => short,
+            Some(long) => tabulate(&|gaps| long.sample(gaps)).unwrap_or(long),
+            None => {
+                let each = |gap: &mut f64| *gap = function(cosines::angle(*gap));
+                tabulate(&|gaps| gaps.iter_mut().for_each(each)).unwrap_or(Self::DIRECT)
+            }
+        }
+    }
+
+    fn series(terms: Vec<[f64; 2]>, variable: Variable, ends: [f64; 2]) -> Self {
+        let (series, direct_below) = (Series::new(terms, 0.0).into(), f64::MIN_POSITIVE);
+        Self { form: Form::Series(Polynomial { series, variable, scale: 1.0, direct_below }), ends }
+    }
+
+    /// Whether a table is quicker at this machine's vector width. It takes as long as about three
+    /// pairs of terms for each lane.
+    fn is_long(&self) -> bool {
+        fn lanes<S: Simd>(_: S) -> usize {
+            S::f64s::LEN
+        }
+        let most = 3 * dispatch!(Level::new(), simd => lanes(simd)) - 4;
+        matches!(&self.form, Form::Series(own) if own.series.len() > most)
+    }
+
+    /// Maps gaps that are 0 or normal numbers, for which a series needs no function.
+    fn sample(&self, gaps: &mut [f64]) {
+        self.map(Level::new(), &|_| f64::NAN, gaps).unwrap_or_else(|_| gaps.fill(f64::NAN));
     }
 }
 
 /// The terms of `A` and `B` that match the function at Chebyshev nodes in `y`, `w = 2y² − 1`.
-fn interpolate(function: Function, least: f64, nodes: usize) -> Vec<[f64; 2]> {
+fn interpolate(function: Function) -> Vec<[f64; 2]> {
+    let (least, nodes) = (SQRT_2, NODES);
     let cosines: Vec<f64> = (0..8 * nodes).map(|i| cosine_of_turn(i, 8 * nodes)).collect();
     let mut terms = vec![[0.0; 2]; nodes];
     for node in (1..2 * nodes).step_by(2) {

@@ -1,287 +1,79 @@
 //! A function of the angle in the form that vector code evaluates.
 
-use std::f64::consts::SQRT_2;
 use std::sync::Arc;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 
-use super::cosines::{self, NEAR};
-use super::series::{GROUP, Series};
+use super::cosines;
+use super::polynomial::{Polynomial, Variable};
+use super::table::Table;
 use crate::error::{Error, Result};
 use crate::sphere::Angle;
-
-/// A polynomial in the cosine of up to this degree moves by less than 1e-12 of its peak when the
-/// cosine is rounded. A longer one is summed from the gap near the ends.
-const GENTLE_DEGREE: usize = 64;
 
 /// The function that a profile stands for.
 pub(crate) type Function<'a> = &'a (dyn Fn(Angle) -> f64 + Sync + 'a);
 
 /// How a zonal kernel is evaluated on tiles.
 #[derive(Clone, Debug)]
-pub struct Profile(pub(super) Option<Polynomial>);
-
-/// `K = scale (A(w) + o B(w))`, with `w` even and `o` odd in the cosine.
-#[derive(Clone, Debug)]
-pub(super) struct Polynomial {
-    pub series: Arc<Series>,
-    pub variable: Variable,
-    pub scale: f64,
+pub struct Profile {
+    pub(super) form: Form,
     /// The exact values at the cosines 1 and −1.
-    pub ends: [f64; 2],
-    /// Smaller gaps take the function itself.
-    pub direct_below: f64,
+    pub(super) ends: [f64; 2],
 }
 
-/// What `w` and `o` are at the cosine `t`.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Variable {
-    /// `w = 2t² − 1` and `o = t`.
-    Cosine,
-    /// With `z = (1 − bias²) t + bias²`, `s = √(1 − z)` and `c = √(1 + z)`: `o = c − s`, and `w`
-    /// runs from −1 to 1 as `c + s` falls from 2 to `least`. A function that is analytic in the
-    /// angle is analytic in these, corners at `t = ±1` included.
-    Halves { bias: f64, least: f64 },
-    /// `o = slope √(1 − t) + offset`, held at 1 beyond a cap's edge, and `w = 2o² − 1`.
-    Distance { slope: f64, offset: f64 },
-}
-
-/// A Chebyshev series as its even and odd terms.
-pub(super) fn paired(terms: &[f64]) -> Vec<[f64; 2]> {
-    terms.chunks(2).map(|pair| [pair[0], pair.get(1).copied().unwrap_or(0.0)]).collect()
+#[derive(Clone, Debug)]
+pub(super) enum Form {
+    Direct,
+    Series(Polynomial),
+    /// A table, with a bias to lift the cosine by and a factor.
+    Table(Arc<Table>, (f64, f64)),
 }
 
 impl Profile {
     /// Calls the function for every entry.
-    pub(crate) const DIRECT: Self = Self(None);
-
-    /// The series `Σ terms[k] T_k(t)`, whose values at 1 and −1 are `ends`.
-    pub(crate) fn chebyshev(terms: &[f64], ends: [f64; 2]) -> Self {
-        Self(Some(Polynomial {
-            series: Series::new(paired(terms), 0.0).into(),
-            variable: Variable::Cosine,
-            scale: 1.0,
-            ends,
-            direct_below: f64::MIN_POSITIVE,
-        }))
-    }
+    pub(crate) const DIRECT: Self = Self { form: Form::Direct, ends: [0.0; 2] };
 
     /// `scale` times this function at the cosine `(1 − bias²) t + bias²`, which is `function`.
     pub(crate) fn lifted(&self, bias: f64, scale: f64, function: Function) -> Self {
-        let polynomial = self.0.as_ref().and_then(|own| match own.variable {
-            Variable::Halves { bias: 0.0, least: SQRT_2 } => Some(Polynomial {
-                variable: Variable::Halves { bias, least: SQRT_2 },
-                scale: scale * own.scale,
-                ends: [Angle::ZERO, Angle::STRAIGHT].map(function),
-                ..own.clone()
-            }),
-            _ => None,
-        });
-        Self(polynomial)
+        let form = match &self.form {
+            Form::Series(own @ Polynomial { variable: Variable::Halves { bias: 0.0 }, .. }) => {
+                let (variable, scale) = (Variable::Halves { bias }, scale * own.scale);
+                Form::Series(Polynomial { variable, scale, ..own.clone() })
+            }
+            Form::Table(table, (0.0, own)) => Form::Table(table.clone(), (bias, scale * own)),
+            _ => Form::Direct,
+        };
+        Self { form, ends: [Angle::ZERO, Angle::STRAIGHT].map(function) }
+    }
+
+    /// Whether it calls the function for every entry.
+    pub(super) fn is_direct(&self) -> bool {
+        matches!(self.form, Form::Direct)
+    }
+
+    /// Replaces signed gaps by the values of `function`. Unless it is direct, they fill a whole
+    /// number of pairs of panels.
+    pub(crate) fn map(&self, level: Level, function: Function, gaps: &mut [f64]) -> Result<()> {
+        let directly = |gap: f64| match gap {
+            0.0 if !self.is_direct() => Ok(self.ends[usize::from(gap.is_sign_negative())]),
+            _ => finite(function, cosines::angle(gap)),
+        };
+        match &self.form {
+            Form::Direct => gaps.iter_mut().try_for_each(|gap| directly(*gap).map(|k| *gap = k)),
+            Form::Series(series) => dispatch!(level, simd => series.map(simd, &directly, gaps)),
+            Form::Table(table, lift) => {
+                dispatch!(level, simd => table.map(simd, *lift, &directly, gaps))
+            }
+        }
     }
 
     /// Roughly the time that a value takes.
     pub(super) fn nanoseconds(&self) -> f64 {
-        self.0.as_ref().map_or(30.0, |own| 0.3 + 0.04 * own.series.len() as f64)
-    }
-}
-
-impl Polynomial {
-    /// Replaces signed gaps by values. Their count is a positive multiple of [`GROUP`] vectors.
-    #[inline(always)]
-    pub fn map<S: Simd>(&self, simd: S, function: Function, gaps: &mut [f64]) -> Result<()> {
-        match self.variable {
-            Variable::Cosine => {
-                let steep = self.series.len() > GENTLE_DEGREE / 2;
-                self.map_by(simd, CosineSteps, steep, function, gaps)
-            }
-            Variable::Distance { slope, offset } => {
-                self.map_by(simd, DistanceSteps { slope, offset }, false, function, gaps)
-            }
-            Variable::Halves { bias, least } => {
-                let slope = 2.0 / (least - 2.0);
-                // Apart, so that the usual case is compiled without the lift.
-                if bias == 0.0 {
-                    self.map_by(simd, HalvesSteps { bias: 0.0, slope }, false, function, gaps)
-                } else {
-                    self.map_by(simd, HalvesSteps { bias, slope }, false, function, gaps)
-                }
-            }
+        match &self.form {
+            Form::Direct => 30.0,
+            Form::Series(own) => 0.3 + 0.04 * own.series.len() as f64,
+            Form::Table(table, _) => 0.6 + 10.0 * table.missed,
         }
-    }
-
-    #[inline(always)]
-    fn map_by<S: Simd>(
-        &self,
-        simd: S,
-        steps: impl Steps,
-        steep: bool,
-        function: Function,
-        gaps: &mut [f64],
-    ) -> Result<()> {
-        let (lanes, size) = (S::f64s::LEN, GROUP * S::f64s::LEN);
-        let special = if steep { NEAR } else { self.direct_below };
-        let (series, scale) = (&*self.series, self.scale);
-        let mut next = steps.begin_group(simd, gaps);
-        for start in (0..gaps.len() / size).map(|group| group * size) {
-            let (begun, least) = next;
-            let (mut w, mut o) = ([least; GROUP], [least; GROUP]);
-            for i in 0..GROUP {
-                (w[i], o[i]) = steps.finish::<S>(begun[i]);
-            }
-            // The next group's square roots run beside this group's sums. The compiler would move
-            // them after the sums if it could see that nothing needs them sooner.
-            next = steps.begin_group(simd, &gaps[(start + size).min(gaps.len() - size)..]);
-            std::hint::black_box(&next);
-            let mut values = series.sum(simd, w, o);
-            for value in &mut values {
-                *value *= scale;
-            }
-            let group = &mut gaps[start..][..size];
-            if least.simd_lt(special).any_true() {
-                if steep {
-                    values = self.redo_steep(simd, group, o, values);
-                }
-                for (value, gaps) in values.iter_mut().zip(group.chunks_exact(lanes)) {
-                    let direct = S::f64s::from_slice(simd, gaps).abs().simd_lt(self.direct_below);
-                    if direct.any_true() {
-                        let mut copy = *value;
-                        self.redo_directly(
-                            function,
-                            direct.to_bitmask(),
-                            gaps,
-                            copy.as_mut_slice(),
-                        )?;
-                        *value = copy;
-                    }
-                }
-            }
-            for (value, out) in values.iter().zip(group.chunks_exact_mut(lanes)) {
-                value.store_slice(out);
-            }
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn redo_steep<S: Simd>(
-        &self,
-        simd: S,
-        gaps: &[f64],
-        o: [S::f64s; GROUP],
-        mut values: [S::f64s; GROUP],
-    ) -> [S::f64s; GROUP] {
-        let (mut small, mut step) = (o, o);
-        for i in 0..GROUP {
-            small[i] = S::f64s::from_slice(simd, &gaps[i * S::f64s::LEN..][..S::f64s::LEN]).abs();
-            step[i] = small[i] * small[i].mul_add(2.0, -4.0);
-        }
-        let exact = self.series.sum_near_one(simd, step, o);
-        for i in 0..GROUP {
-            values[i] = small[i].simd_lt(NEAR).select(exact[i] * self.scale, values[i]);
-        }
-        values
-    }
-
-    #[cold]
-    fn redo_directly(
-        &self,
-        function: Function,
-        mut lanes: u64,
-        gaps: &[f64],
-        out: &mut [f64],
-    ) -> Result<()> {
-        while lanes != 0 {
-            let lane = lanes.trailing_zeros() as usize;
-            out[lane] = match gaps[lane] {
-                0.0 => self.ends[usize::from(gaps[lane].is_sign_negative())],
-                gap => finite(function, cosines::angle(gap))?,
-            };
-            lanes &= lanes - 1;
-        }
-        Ok(())
-    }
-}
-
-/// The way from signed gaps to `(w, o)`, in two steps so that nothing waits on the first.
-trait Steps: Copy {
-    fn begin<S: Simd>(self, simd: S, gap: S::f64s) -> [S::f64s; 2];
-
-    fn finish<S: Simd>(self, begun: [S::f64s; 2]) -> (S::f64s, S::f64s);
-
-    /// Begins the first [`GROUP`] vectors of `gaps`, and gives the least gap in each lane.
-    #[inline(always)]
-    fn begin_group<S: Simd>(self, simd: S, gaps: &[f64]) -> ([[S::f64s; 2]; GROUP], S::f64s) {
-        let (lanes, mut least) = (S::f64s::LEN, S::f64s::splat(simd, 1.0));
-        let (gaps, mut begun) = (&gaps[..GROUP * lanes], [[least; 2]; GROUP]);
-        for (i, begun) in begun.iter_mut().enumerate() {
-            let gap = S::f64s::from_slice(simd, &gaps[i * lanes..][..lanes]);
-            least = least.min(gap.abs());
-            *begun = self.begin(simd, gap);
-        }
-        (begun, least)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct CosineSteps;
-
-impl Steps for CosineSteps {
-    #[inline(always)]
-    fn begin<S: Simd>(self, simd: S, gap: S::f64s) -> [S::f64s; 2] {
-        [(S::f64s::splat(simd, 1.0) - gap.abs()).copysign(gap); 2]
-    }
-
-    #[inline(always)]
-    fn finish<S: Simd>(self, [t, _]: [S::f64s; 2]) -> (S::f64s, S::f64s) {
-        (t.mul_sub(t + t, 1.0), t)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct HalvesSteps {
-    bias: f64,
-    /// The slope of `w` in `c + s`.
-    slope: f64,
-}
-
-impl Steps for HalvesSteps {
-    #[inline(always)]
-    fn begin<S: Simd>(self, simd: S, gap: S::f64s) -> [S::f64s; 2] {
-        // 1 − t and 1 + t: one is the gap's size, and they add up to 2.
-        let (two, negative) = (S::f64s::splat(simd, 2.0), gap.is_sign_negative());
-        let (mut minus, mut plus) =
-            (negative.select(gap + two, gap), negative.select(-gap, two - gap));
-        if self.bias != 0.0 {
-            let rest = (1.0 - self.bias) * (1.0 + self.bias);
-            minus *= rest;
-            plus = plus.mul_add(rest, 2.0 * self.bias * self.bias);
-        }
-        [minus.sqrt(), plus.sqrt()]
-    }
-
-    #[inline(always)]
-    fn finish<S: Simd>(self, [s, c]: [S::f64s; 2]) -> (S::f64s, S::f64s) {
-        ((c + s - 2.0).mul_sub(self.slope, 1.0), c - s)
-    }
-}
-
-#[derive(Clone, Copy)]
-struct DistanceSteps {
-    slope: f64,
-    offset: f64,
-}
-
-impl Steps for DistanceSteps {
-    #[inline(always)]
-    fn begin<S: Simd>(self, _: S, gap: S::f64s) -> [S::f64s; 2] {
-        [gap.sqrt(); 2]
-    }
-
-    #[inline(always)]
-    fn finish<S: Simd>(self, [root, _]: [S::f64s; 2]) -> (S::f64s, S::f64s) {
-        let o = root.mul_add(self.slope, self.offset).min(1.0);
-        (o.mul_sub(o + o, 1.0), o)
     }
 }
 

@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::cosines::{self, Pairs};
+use super::cosines::Pairs;
 use super::panels::PANEL;
-use super::profile::{Profile, finite};
+use super::profile::Profile;
 use super::{Block, Prepared, stride};
 use crate::error::Result;
 use crate::sphere::Angle;
@@ -39,15 +39,13 @@ impl Block for ZonalBlock<'_> {
         let (width, stride) = (columns.len(), stride(columns.len()));
         let len = rows.len() * stride;
         dispatch!(self.level, simd => self.pairs.gaps(simd, rows, columns, out));
-        if let Some(polynomial) = &self.profile.0 {
-            let out = &mut out[..len.next_multiple_of(2 * PANEL)];
-            out[len..].fill(1.0);
-            return dispatch!(self.level, simd => polynomial.map(simd, &*self.function, out));
+        let map = |gaps: &mut [f64]| self.profile.map(self.level, &*self.function, gaps);
+        if self.profile.is_direct() {
+            return out[..len].chunks_mut(stride).try_for_each(|row| map(&mut row[..width]));
         }
-        for entry in out[..len].chunks_mut(stride).flat_map(|row| &mut row[..width]) {
-            *entry = finite(&*self.function, cosines::angle(*entry))?;
-        }
-        Ok(())
+        let out = &mut out[..len.next_multiple_of(2 * PANEL)];
+        out[len..].fill(1.0);
+        map(out)
     }
 
     fn depth(&self) -> usize {

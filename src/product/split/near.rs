@@ -13,7 +13,7 @@ use super::grid::Vector;
 use super::orders::Orders;
 use super::pairs::{Meeting, Pairing};
 use crate::error::Result;
-use crate::gram::{Aligned, CapProfile, PANEL};
+use crate::gram::{Aligned, PANEL, Profile};
 use crate::neighbours::Tree;
 use crate::parallel;
 
@@ -38,7 +38,7 @@ pub(super) struct Near<'a> {
 /// One of the two caps.
 struct Part<'a> {
     cap: Cap<'a>,
-    profile: CapProfile,
+    profile: Profile,
     meetings: Vec<Meeting>,
     /// Runs of meetings.
     batches: Vec<Range<usize>>,
@@ -57,7 +57,7 @@ impl<'a> Near<'a> {
                 // Within a small region a short series will do. Proxies reach past the points.
                 let reach = (2.0 * (apart + radii).powi(2)).max(1e-24).min(cap.gap);
                 let remainder = |angle| cap.remainder(angle);
-                let profile = CapProfile::fit(&remainder, reach, reach == cap.gap, cap.error)?;
+                let profile = Profile::of_cap(&remainder, reach, reach == cap.gap, cap.error)?;
                 fitted.push((cap, profile));
             }
         }
@@ -65,7 +65,7 @@ impl<'a> Near<'a> {
         let orders = Orders::new(&caps);
         let (rows, columns) =
             (Cloud::new(rows, &orders), columns.map(|tree| Cloud::new(tree, &orders)));
-        let part = |(cap, profile): (Cap<'a>, CapProfile)| {
+        let part = |(cap, profile): (Cap<'a>, Profile)| {
             let (rows, columns) = (&rows, columns.as_ref().unwrap_or(&rows));
             let meetings =
                 Pairing { rows, columns, sign: cap.sign, radius: cap.radius() }.meetings();
@@ -110,7 +110,7 @@ impl<'a> Near<'a> {
 }
 
 impl<'a> Part<'a> {
-    fn new(cap: Cap<'a>, profile: CapProfile, meetings: Vec<Meeting>) -> Self {
+    fn new(cap: Cap<'a>, profile: Profile, meetings: Vec<Meeting>) -> Self {
         let (mut batches, mut pairs, mut first, mut load) = (Vec::new(), 0.0, 0, 0);
         for (at, Meeting { rows, columns }) in meetings.iter().enumerate() {
             load += rows.len() * columns.iter().map(Range::len).sum::<usize>();
@@ -194,7 +194,7 @@ impl Panel<'_> {
         let (Part { cap, profile, .. }, lanes) = (self.part, S::f64s::LEN);
         let lines = &mut self.lines[..places.len().next_multiple_of(2)];
         lines[places.len()..].fill([cap.gap; PANEL]);
-        profile.map(simd.level(), &|angle| cap.remainder(angle), lines)?;
+        profile.map(simd.level(), &|angle| cap.remainder(angle), lines.as_flattened_mut())?;
         for (output, weights) in self.weights.chunks(self.columns.len()).enumerate() {
             let mut totals = [0.0; PANEL];
             for (line, &place) in lines.iter().zip(places) {

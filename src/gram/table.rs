@@ -1,0 +1,187 @@
+//! Any function of the signed gap, as a table of short polynomials.
+//!
+//! The leading bits of a gap choose its piece, so pieces shrink geometrically towards both ends.
+//! Cusps and narrow peaks there need no special care, no square root is taken, and a value costs
+//! the same for every function.
+
+use std::array::from_fn;
+use std::f64::consts::PI;
+
+use fearless_simd::{f64x4, prelude::*};
+
+use super::cosines;
+use super::panels::PANEL;
+use crate::error::Result;
+
+/// The terms of a piece: one cache line.
+const TERMS: usize = 8;
+
+/// The nodes of a piece, and then the places where it is checked.
+const SAMPLES: usize = TERMS + 3;
+
+/// The gaps that are looked up together.
+const CHUNK: usize = 2 * PANEL;
+
+/// Replaces signed gaps by values. Their count is a multiple of [`CHUNK`].
+pub(super) type Source<'a> = &'a dyn Fn(&mut [f64]);
+
+/// Powers of the distance from the piece's middle, lowest first; NaN where they fall short.
+#[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
+struct Piece([f64; TERMS]);
+
+/// A gap's size plus `floor` runs over whole octaves, each cut into `2^bits` equal pieces.
+#[derive(Debug)]
+pub(super) struct Table {
+    /// The pieces for positive and negative gaps take turns.
+    pieces: Vec<Piece>,
+    floor: f64,
+    /// The bits of a number that lie within a piece.
+    shift: u32,
+    /// The radians that lie in pieces that fall short.
+    pub missed: f64,
+}
+
+impl Table {
+    /// The values that [`fit`](Self::fit) asks for.
+    pub fn samples(octaves: u32, bits: u32) -> usize {
+        2 * SAMPLES * (((octaves as usize) << bits) + 1)
+    }
+
+    /// Interpolates `source` on each piece, and keeps those that are within `error` of it.
+    pub fn fit(source: Source, octaves: u32, bits: u32, error: f64) -> Self {
+        let (floor, shift) = (0.5_f64.powi(octaves as i32), f64::MANTISSA_DIGITS - 1 - bits);
+        let places: [f64; SAMPLES] = from_fn(|i| match i.checked_sub(TERMS) {
+            None => (PI * (i as f64 + 0.5) / TERMS as f64).cos(),
+            Some(check) => check as f64 - 1.0,
+        });
+        let bounds = |piece: usize| {
+            from_fn(|end| f64::from_bits(floor.to_bits() + (((piece / 2 + end) as u64) << shift)))
+        };
+        let count = Self::samples(octaves, bits) / SAMPLES;
+        let mut values = vec![1.0; (count * SAMPLES).next_multiple_of(CHUNK)];
+        for (piece, gaps) in values.chunks_mut(SAMPLES).take(count).enumerate() {
+            let ([low, high], sign) = (bounds(piece), if piece % 2 == 0 { 1.0 } else { -1.0 });
+            for (gap, x) in gaps.iter_mut().zip(places) {
+                *gap = (low - floor + 0.5 * (1.0 + x) * (high - low)).copysign(sign);
+            }
+        }
+        source(&mut values);
+
+        let (cardinals, mut missed) = (cardinals(&places), 0.0);
+        let fit = |(piece, values): (usize, &[f64])| {
+            let ([low, high], middle): ([f64; 2], _) = (bounds(piece), values[TERMS + 1]);
+            let mut terms = [0.0; TERMS];
+            for (value, cardinal) in values.iter().zip(&cardinals) {
+                terms.iter_mut().zip(cardinal).for_each(|(term, c)| *term += (value - middle) * c);
+            }
+            terms[0] += middle;
+            let at = |x: f64| terms.iter().rev().fold(0.0, |sum, term| sum * x + term);
+            let passes = (TERMS..SAMPLES).all(|i| (at(places[i]) - values[i]).abs() <= error);
+            let (step, mut power) = (2.0 / (high - low), 1.0);
+            for term in &mut terms[1..] {
+                power *= step;
+                *term *= power;
+            }
+            if passes && terms.iter().all(|term| term.is_finite()) {
+                return Piece(terms);
+            }
+            missed +=
+                cosines::angle(high - floor).radians() - cosines::angle(low - floor).radians();
+            Piece([f64::NAN; TERMS])
+        };
+        let pieces = values.chunks(SAMPLES).take(count).enumerate().map(fit).collect();
+        Self { pieces, floor, shift, missed }
+    }
+
+    /// Replaces each signed gap by `scale` times the value at its image under the `bias`. A gap of 0, and
+    /// one whose piece falls short, take `directly` instead.
+    #[inline(always)]
+    pub fn map<S: Simd>(
+        &self,
+        simd: S,
+        (bias, scale): (f64, f64),
+        directly: &dyn Fn(f64) -> Result<f64>,
+        gaps: &mut [f64],
+    ) -> Result<()> {
+        let (lanes, half) = (S::f64s::LEN, 1_u64 << (self.shift - 1));
+        for chunk in gaps.as_chunks_mut::<CHUNK>().0 {
+            let (mut indices, mut offsets) = ([0_u64; CHUNK], [0.0; CHUNK]);
+            let (mut given, mut least) = ([0.0; CHUNK], S::f64s::splat(simd, 1.0));
+            for at in (0..CHUNK / lanes).map(|vector| vector * lanes) {
+                let mut gap = S::f64s::from_slice(simd, &chunk[at..][..lanes]);
+                gap.store_slice(&mut given[at..][..lanes]);
+                least = least.min(gap.abs());
+                if bias != 0.0 {
+                    let [minus, plus] = cosines::lifted(simd, gap, bias);
+                    gap = minus.min(plus).copysign(plus - minus);
+                }
+                let size = gap.abs() + self.floor;
+                let (bits, sign): (S::u64s, S::u64s) = (size.bitcast(), gap.bitcast());
+                let start = bits & (u64::MAX << self.shift);
+                let index = ((start - self.floor.to_bits()) >> (self.shift - 1)) | (sign >> 63);
+                index.store_slice(&mut indices[at..][..lanes]);
+                (size - (start | half).bitcast::<S::f64s>())
+                    .store_slice(&mut offsets[at..][..lanes]);
+            }
+            // Loading the indices back is quicker than taking them out of their vectors.
+            std::hint::black_box(&mut indices);
+            let mut total = f64x4::splat(simd, 0.0);
+            for at in (0..CHUNK / 4).map(|vector| vector * 4) {
+                let pieces = [0, 1, 2, 3].map(|lane| &self.pieces[indices[at + lane] as usize]);
+                let values =
+                    four(simd, pieces, f64x4::from_slice(simd, &offsets[at..][..4])) * scale;
+                values.store_slice(&mut chunk[at..][..4]);
+                total += values;
+            }
+            if least.simd_eq(0.0).any_true() || total.simd_eq(total).any_false() {
+                mend(&given, chunk, directly)?;
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Each of four pieces at its own offset. Halving the terms in turn takes whole loads and few
+/// shuffles, where a gather for each term would take several times as long.
+#[inline(always)]
+fn four<S: Simd>(simd: S, pieces: [&Piece; 4], x: f64x4<S>) -> f64x4<S> {
+    let square = x * x;
+    let (fourth, mut r) = (square * square, [x; 4]);
+    for (lane, (r, Piece(terms))) in r.iter_mut().zip(pieces).enumerate() {
+        let (low, high) =
+            (f64x4::from_slice(simd, &terms[..4]), f64x4::from_slice(simd, &terms[4..]));
+        *r = high.mul_add(fourth[lane], low);
+    }
+    let mut pairs = [x; 2];
+    for (i, pair) in pairs.iter_mut().enumerate() {
+        let low = f64x4::from_slice(simd, &[r[i][0], r[i][1], r[i + 2][0], r[i + 2][1]]);
+        let high = f64x4::from_slice(simd, &[r[i][2], r[i][3], r[i + 2][2], r[i + 2][3]]);
+        let squares = [square[i], square[i], square[i + 2], square[i + 2]];
+        *pair = high.mul_add(f64x4::from_slice(simd, &squares), low);
+    }
+    let [a, b] = pairs;
+    let odd = f64x4::from_slice(simd, &[a[1], b[1], a[3], b[3]]);
+    odd.mul_add(x, f64x4::from_slice(simd, &[a[0], b[0], a[2], b[2]]))
+}
+
+#[cold]
+fn mend(gaps: &[f64], values: &mut [f64], directly: &dyn Fn(f64) -> Result<f64>) -> Result<()> {
+    for (&gap, value) in gaps.iter().zip(values) {
+        if gap == 0.0 || !value.is_finite() {
+            *value = directly(gap)?;
+        }
+    }
+    Ok(())
+}
+
+/// The Lagrange polynomial of each of the first [`TERMS`] places, in powers.
+fn cardinals(places: &[f64]) -> [[f64; TERMS]; TERMS] {
+    from_fn(|own| {
+        let others = (0..TERMS).filter(|&other| other != own).map(|other| places[other]);
+        others.fold(from_fn(|k| f64::from(k == 0)), |terms: [f64; TERMS], root| {
+            let lower = |k: usize| k.checked_sub(1).map_or(0.0, |k| terms[k]);
+            from_fn(|k| (lower(k) - root * terms[k]) / (places[own] - root))
+        })
+    })
+}
