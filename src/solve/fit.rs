@@ -201,12 +201,11 @@ fn is_singular(problem: &Problem<'_>) -> bool {
     gram.rank_bound() < gram.len() && problem.shift <= FIRM_RIDGE * gram.scale()
 }
 
-/// A polynomial kernel of lower rank never takes the square matrix. A network's may.
+/// Whether the square matrix is the quicker one to factor, and safe.
 fn prefers_dense(problem: &Problem<'_>) -> bool {
     let (n, rank) = (problem.gram.len(), problem.gram.rank_bound());
     rank == n
-        || problem.gram.kernel.facts().degree.is_none()
-            && (n as f64) < BREAK_EVEN * rank as f64
+        || (n as f64) < BREAK_EVEN * rank as f64
             && !is_singular(problem)
             && dense::MATRIX.check(n, n, problem.budget).is_ok()
 }

@@ -105,7 +105,7 @@ impl<'a> Problem<'a> {
         };
         match method {
             Method::Split => plan(f64::INFINITY)?.map(Some).ok_or(Error::Unsupported {
-                what: "the split method needs points on S^2, a zonal kernel that is smooth away \
+                what: "the split method needs points on S^1 or S^2, a zonal kernel that is smooth away \
                        from t = 1 and -1, and memory for its transforms",
                 remedy: "use `Method::Auto`",
             }),

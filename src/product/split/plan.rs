@@ -93,7 +93,7 @@ impl<'a> Split<'a> {
         )
     }
 
-    /// Gives `None` unless the kernel is zonal on S² and smooth between the caps, and the split is
+    /// Gives `None` unless the kernel is zonal on S² or the circle and smooth between the caps, and the split is
     /// faster than its rival.
     pub fn plan(
         kernel: &'a dyn Tiles,
@@ -114,13 +114,15 @@ impl<'a> Split<'a> {
         columns: &Prepared,
         demand: Demand,
     ) -> Result<Option<Self>> {
-        let same = std::ptr::eq(rows, columns);
-        let job = Job { rows: rows.points(), columns: columns.points(), same, demand };
-        let applies =
-            [job.rows, job.columns].iter().all(|x| x.sphere() == Sphere::S2 && !x.is_empty())
-                && job.pays(CUT + SORT * job.points(), job.transforms(LEAST_DEGREE));
+        let (same, rows, columns) = (std::ptr::eq(rows, columns), rows.points(), columns.points());
+        let (job, sphere) = (Job { rows, columns, same, demand }, columns.sphere());
+        let applies = [rows, columns].iter().all(|x| x.sphere() == sphere && !x.is_empty())
+            && sphere.ambient_dim() <= 3
+            && job.pays(CUT + SORT * job.points(), job.transforms(LEAST_DEGREE));
         let Some(function) = kernel.zonal().filter(|_| applies) else { return Ok(None) };
-        if let Some(degree) = kernel.facts().degree {
+        let (rows, columns) = (&on_globe(rows)?, &on_globe(columns)?);
+        let job = Job { rows, columns, ..job };
+        if let Some(degree) = kernel.facts().degree.filter(|_| sphere == Sphere::S2) {
             let most = demand.budget.map_or(MOST_DEGREE, |bytes| job.most_degree(bytes as f64));
             if degree as f64 > most || !job.pays(0.0, job.transforms(degree)) {
                 return Ok(None);
@@ -136,6 +138,18 @@ impl<'a> Split<'a> {
             None => job.with_caps(&cutter),
         }
     }
+}
+
+/// Points of S² as they are, and those of the circle on its equator.
+fn on_globe(points: &Points) -> Result<Points> {
+    if points.sphere() == Sphere::S2 {
+        return Ok(points.clone());
+    }
+    Points::filled(Sphere::S2, points.len(), |values| {
+        let pairs = values.chunks_mut(3).zip(points.as_slice().chunks(2));
+        pairs.for_each(|(to, from)| to[..2].copy_from_slice(from));
+        Ok(())
+    })
 }
 
 /// The time of one transform.

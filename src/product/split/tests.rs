@@ -136,6 +136,18 @@ fn the_work_is_far_from_quadratic_on_every_layout() {
 }
 
 #[test]
+fn the_circle_is_split_as_an_equator() {
+    let x = Sphere::S1.sample(3000, &mut ChaCha8Rng::seed_from_u64(8)).unwrap();
+    let units = Array2::from_shape_fn((1, x.len()), |(_, j)| f64::from(j == 0));
+    let needlet = Needlet::new(Sphere::S1, 9).unwrap();
+    for kernel in [&ThreeLayer::new(Sphere::S1) as &dyn Kernel, &needlet] {
+        let got = forced(kernel, &x, &x, 1e-12).unwrap().times(units.view()).unwrap();
+        let want = kernel.cross(&x.select(&[0]).unwrap(), &x).unwrap();
+        assert!((got - &want).iter().all(|error| error.abs() < 1e-12 * want[[0, 0]]));
+    }
+}
+
+#[test]
 fn kinks_and_direct_kernels_are_declined() {
     let x = Points::fibonacci(2000).unwrap();
     let kink = Custom::from_cosine(Sphere::S2, |t| t.abs());
