@@ -5,11 +5,11 @@ use std::sync::{LazyLock, OnceLock};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::cosines;
 use super::polynomial::{Polynomial, Variable, paired};
 use super::profile::{Form, Function, Profile};
 use super::series::Series;
 use super::table::{Source, Table};
+use super::{cosines, octaves};
 use crate::linalg::largest;
 use crate::sphere::Angle;
 
@@ -100,7 +100,8 @@ impl Profile {
             Some(short) if !short.is_long() => short,
             Some(long) => tabulate(&|gaps| long.sample(gaps)).unwrap_or(long),
             None => {
-                let each = |gap: &mut f64| *gap = function(cosines::angle(*gap));
+                let sample = octaves::sampler(function, TOLERANCE * peak / 2.0);
+                let each = |gap: &mut f64| *gap = sample(*gap);
                 tabulate(&|gaps| gaps.iter_mut().for_each(each)).unwrap_or(Self::DIRECT)
             }
         }

@@ -8,6 +8,7 @@ mod cap;
 mod cosines;
 mod fit;
 mod matrix;
+mod octaves;
 mod panels;
 mod polynomial;
 mod product;

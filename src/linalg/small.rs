@@ -15,7 +15,9 @@ pub(super) fn factor(level: Level, matrix: &mut [f64], n: usize) -> bool {
 
 /// Solves `L Lᵀ x = b` in place for each `n` numbers of `sides`.
 pub(super) fn solve(level: Level, factor: &[f64], n: usize, sides: &mut [f64]) {
-    dispatch!(level, simd => substitute(simd, factor, n, sides));
+    if n > 0 {
+        dispatch!(level, simd => substitute(simd, factor, n, sides));
+    }
 }
 
 /// Adds `(U + Uᵀ) x` to `sums` for each `n` numbers of `vectors`, `U` being the part of `matrix`

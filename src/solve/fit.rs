@@ -12,12 +12,16 @@ use super::rows::Rows;
 use super::{Evidence, Method, Model, Preconditioner, Report, dense, harmonic, low_rank};
 use crate::error::{Error, Result, count_in, in_range};
 use crate::kernel::Kernel;
+use crate::linalg::largest;
 use crate::neighbours::Repeats;
 use crate::sphere::Points;
 
 /// The dense method takes `n³ / 3` operations and the low-rank one `2 n r²`, so they cost the same
 /// near this many sites for each unit of rank.
 const BREAK_EVEN: f64 = 2.5;
+
+/// Up to this rank either method takes a millisecond or two, and the low-rank one reports the rank.
+const SMALL_RANK: usize = 200;
 
 /// The dense method loses the digits of `diagonal / shift` on a singular matrix, where the low-rank
 /// one loses none. It is preferred only down to this share.
@@ -112,8 +116,15 @@ impl Settings {
         let distinct =
             if firsts.len() == points.len() { points.clone() } else { points.select(firsts)? };
         let (weights, targets, units) = problem::merge(&repeats, rows, self.intercept);
+        let gram = Gram::new(&*self.kernel, &distinct)?;
+        // Coefficients are of the size of the targets over the kernel, and must keep ten digits.
+        let lost = f64::MIN_POSITIVE..gram.scale() * 1e-313;
+        if rows.targets.columns().into_iter().any(|y| lost.contains(&largest(y))) {
+            let remedy = "scale the targets up or the kernel down";
+            return Err(Error::Overflow { what: "a coefficient", remedy });
+        }
         Ok(Problem {
-            gram: Gram::new(&*self.kernel, &distinct)?,
+            gram,
             weights,
             targets,
             shift: points.len() as f64 * self.lambda,
@@ -205,7 +216,8 @@ fn is_singular(problem: &Problem<'_>) -> bool {
 fn prefers_dense(problem: &Problem<'_>) -> bool {
     let (n, rank) = (problem.gram.len(), problem.gram.rank_bound());
     rank == n
-        || (n as f64) < BREAK_EVEN * rank as f64
+        || (rank > SMALL_RANK || problem.gram.kernel.facts().degree.is_none())
+            && (n as f64) < BREAK_EVEN * rank as f64
             && !is_singular(problem)
             && dense::MATRIX.check(n, n, problem.budget).is_ok()
 }

@@ -8,7 +8,7 @@ use ndarray::{Array1, Array2, ArrayView1, Axis, aview1, s};
 use super::Method;
 use super::progress::Monitor;
 use super::rows::Rows;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, representable};
 use crate::gram::{self, Prepared};
 use crate::kernel::Kernel;
 use crate::linalg::{Entries, Pivoted, largest};
@@ -169,8 +169,9 @@ pub(super) fn worst_ratio(
     square: &dyn Fn(ArrayView1<'_, f64>) -> f64,
 ) -> f64 {
     let pairs = parts.outer_iter().zip(wholes.outer_iter());
-    // `max` passes over the 0 / 0 of an output that is 0 everywhere.
-    pairs.map(|(part, whole)| (square(part) / square(whole)).sqrt()).fold(0.0, f64::max)
+    // A side of zeros has no size to compare with, so its part is taken as it is.
+    let size = |whole: f64| if whole > 0.0 { whole } else { 1.0 };
+    pairs.map(|(part, whole)| (square(part) / size(square(whole))).sqrt()).fold(0.0, f64::max)
 }
 
 /// What every method gives back, in the problem's units.
@@ -208,11 +209,12 @@ impl Units {
         let coefficients =
             Array2::from_shape_fn(by_centre.dim(), |at| by_centre[at] * self.scales[at.1]);
         let intercept = (intercept + &self.offsets) * &self.scales;
-        if coefficients.iter().chain(&intercept).all(|value| value.is_finite()) {
-            Ok((coefficients, intercept))
-        } else {
-            Err(Error::Overflow { what: "a coefficient", remedy: "scale the targets down" })
-        }
+        representable(
+            "a coefficient",
+            coefficients.iter().chain(&intercept),
+            "scale the targets down",
+        )?;
+        Ok((coefficients, intercept))
     }
 }
 
