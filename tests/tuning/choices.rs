@@ -6,7 +6,7 @@ use approx::assert_relative_eq;
 use ndarray::Axis;
 use spherical_kernels::prelude::*;
 
-use crate::{best, data, rmse, tuning};
+use crate::{best, data, rmse, truth, tuning};
 
 #[test]
 fn a_rerun_with_the_reported_values_gives_the_same_model() {
@@ -110,6 +110,26 @@ fn the_guard_lets_a_regional_trend_go_on() {
     let (x, y) = regional(300, 0.1, 1);
     let model = Ridge::tuned(ThreeLayer::new(Sphere::S2)).fit(&x, &y).unwrap();
     assert!(!tuning(&model).guarded);
+}
+
+#[test]
+fn the_guard_does_not_flatten_a_trend_across_a_zone() {
+    let (x, noisy) = data(1200, 3, 0.5);
+    let lat = x.to_lat_lon_degrees().unwrap().0;
+    let (trend, noise) = (lat.pow2() / 100.0, noisy - truth(&x));
+    let smooth = Matern::new(Sphere::S2, Smoothness::FiveHalves, 2.0).unwrap();
+    for zone in [0.0..60.0, -60.0..60.0, 20.0..50.0] {
+        let rows = Vec::from_iter((0..1200).filter(|&i| zone.contains(&lat[i])).take(400));
+        let (x, trend) = (x.select(&rows).unwrap(), trend.select(Axis(0), &rows));
+        let y = &trend + &noise.select(Axis(0), &rows);
+        for tuned in [Ridge::tuned(ThreeLayer::new(Sphere::S2)), Ridge::tuned(smooth.clone())] {
+            let [guarded, free] = [true, false].map(|on| {
+                let model = tuned.clone().guard(on).fit(&x, &y).unwrap();
+                (model.predict(&x).unwrap() - &trend).pow2().sum().sqrt()
+            });
+            assert!(guarded < 1.1 * free, "{zone:?}: {guarded} against {free}");
+        }
+    }
 }
 
 #[test]

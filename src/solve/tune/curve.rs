@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use ndarray::Array2;
 
-use super::guard::Guard;
+use super::guard::{Guard, WILD};
 use super::local::Patches;
 use super::loss::Loss;
 use super::spectrum::Spectrum;
@@ -214,7 +214,7 @@ impl Validator<'_> {
                 let miss = guess / unit - targets[[held[i], k]] / unit;
                 squares += self.rows.weight(held[i]) * miss * miss;
             }
-            wild = wild && self.guard.map_or(Ok(0.0), |guard| guard.excess(&model))? > 3.0;
+            wild = wild && self.guard.map_or(Ok(0.0), |guard| guard.excess(&model))? > WILD;
         }
         Ok(((squares / targets.len() as f64).sqrt() * unit, wild))
     }

@@ -21,6 +21,20 @@ const REGIONAL: f64 = 1.7;
 const TREND: f64 = 2.0;
 const MOST_TREND: f64 = 4.0;
 
+/// No validation error excuses an excess beyond this.
+pub(super) const WILD: f64 = 3.0;
+
+/// A lesser excess above 1 multiplies the error by the toll, and by this power of itself. Taming a
+/// swing over a hole costs almost nothing, but holding back a trend costs much.
+const TOLL: f64 = 1.01;
+const POWER: f64 = 0.125;
+
+/// What a fit is ranked by, from its validation `error` and its [excess](Guard::excess).
+pub(super) fn score(error: f64, excess: f64) -> Option<f64> {
+    let factor = if excess > 1.0 { TOLL * libm::pow(excess, POWER) } else { 1.0 };
+    (excess <= WILD).then_some(error * factor)
+}
+
 pub(super) struct Guard {
     probes: Points,
     /// For each probe, how many times wider the bands are there.

@@ -29,10 +29,12 @@ pub use validation::Validation;
 /// An estimator that takes the kernel and λ of least validation error. It fits an intercept unless
 /// told otherwise, and its model is the one that the plain estimator gives for that choice.
 ///
-/// Validation can't see holes between the sites, so a guard rejects fits that leave the targets'
-/// range by more than a fifth of its width anywhere on S¹ or S². For indicators, and on higher
-/// spheres, where it looks between pairs of sites, the margin is the whole width. If the sites
-/// lie within a hemisphere, the margin grows with the distance beyond them, by up to some five widths.
+/// Validation can't see holes between the sites, so a guard looks at each fit all over S¹ or S², or
+/// between pairs of sites on higher spheres. Its band is the targets' range with a margin at each
+/// end: a fifth of the width, or the whole width for indicators and on higher spheres. Around sites
+/// within a hemisphere the band widens with distance. A fit that reaches `r > 1` times as far from
+/// the middle as the band does has its error multiplied by `1.01 r^(1/8)`, and is rejected if `r > 3`.
+/// So swings over a hole are tamed, and a trend that the data support may run on.
 ///
 /// # Accuracy
 /// A ridge's leave-one-out errors are exact up to 1,500 sites, and for a kernel of rank up to 1,500
@@ -170,7 +172,7 @@ impl Tuned {
         self
     }
 
-    /// Turns the guard on or off. A model that is used only among its sites does not need it.
+    /// Turns the guard on or off. Without it, the least validation error decides.
     ///
     #[doc = example!("Ridge::tuned(kernel).guard(false)",
         "assert!(!estimator.fit(&x, &[1.0, 4.0, 9.0])?.report().tuning.as_ref().unwrap().guarded);")]

@@ -21,7 +21,7 @@ pub struct Candidate {
     pub lambda: f64,
     /// The root of the weighted mean square of the validation residuals, over rows and outputs.
     pub error: f64,
-    /// Whether it was passed over: its fit, or one at a nearby or larger λ, was wild or beyond the
+    /// Whether it was passed over: its fit, or one at a nearby or larger λ, strayed or was beyond the
     /// solver. Candidates that validate worse than the chosen one are mostly not examined.
     pub rejected: bool,
 }

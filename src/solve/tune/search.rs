@@ -7,7 +7,7 @@ use std::sync::Arc;
 use ndarray::{Array2, Axis};
 
 use super::curve::{Validator, least};
-use super::guard::Guard;
+use super::guard::{Guard, score};
 use super::{Candidate, Plan, Tuning, Validation, is_beyond_solver};
 use crate::error::{Error, Result, count_in, in_range};
 use crate::kernel::{Gaussian, Kernel, Matern, Smoothness, ThreeLayer};
@@ -121,23 +121,22 @@ impl Search<'_> {
         Ok(())
     }
 
-    /// Fits the best candidate that the guard lets pass.
+    /// Fits the candidates in the order of their errors, until none can beat the best score.
     fn choose(mut self, fit: impl Fn(Arc<dyn Kernel>, f64) -> Result<Model>) -> Result<Model> {
         let open = |c: &(usize, Candidate)| if c.1.rejected { f64::NAN } else { c.1.error };
         let first = least(self.candidates.iter().map(open));
-        let mut failure = NO_CANDIDATE;
-        while let Some(chosen) = least(self.candidates.iter().map(open)) {
-            let (kernel, lambda) = (self.candidates[chosen].0, self.candidates[chosen].1.lambda);
+        let (mut best, mut bar, mut failure) = (None, f64::INFINITY, NO_CANDIDATE);
+        while let Some(next) = least(self.candidates.iter().map(open)) {
+            let (kernel, Candidate { lambda, error, .. }) = self.candidates[next];
+            if error >= bar {
+                break;
+            }
             let excess = match fit(Arc::clone(&self.kernels[kernel]), lambda) {
-                Ok(mut model) => {
+                Ok(model) => {
                     let excess =
                         self.validator.guard.map_or(Ok(0.0), |guard| guard.excess(&model))?;
-                    if excess <= 1.0 {
-                        let curve = self.candidates.into_iter().map(|pair| pair.1).collect();
-                        let guarded = first != Some(chosen);
-                        model.report.tuning =
-                            Some(Tuning { curve, chosen, exact: self.exact, guarded });
-                        return Ok(model);
+                    if let Some(score) = score(error, excess).filter(|&score| score < bar) {
+                        (best, bar) = (Some((next, model)), score);
                     }
                     excess
                 }
@@ -147,14 +146,22 @@ impl Search<'_> {
                 }
                 Err(error) => return Err(error),
             };
-            // A ridge fit shrinks no faster than λ grows, so values below this would fail too.
+            if excess <= 1.0 {
+                break;
+            }
+            // A ridge fit shrinks no faster than λ grows, so values below this would stray too.
             let own = self.candidates.iter_mut().filter(|pair| pair.0 == kernel).enumerate();
             for (place, (_, other)) in own {
                 other.rejected |=
                     other.lambda <= lambda || place > 0 && other.lambda < lambda * excess;
             }
         }
-        Err(failure)
+        let (chosen, mut model) = best.ok_or(failure)?;
+        self.candidates[chosen].1.rejected = false;
+        let curve = self.candidates.into_iter().map(|pair| pair.1).collect();
+        let guarded = first != Some(chosen);
+        model.report.tuning = Some(Tuning { curve, chosen, exact: self.exact, guarded });
+        Ok(model)
     }
 }
 

@@ -85,7 +85,7 @@ impl Spectrum {
         let signs = Array2::from_shape_fn((PROBES, n), |(p, i)| scattered(p * n + i).signum());
         let mut block = ndarray::concatenate![Axis(0), loss.sides, signs];
         let most = STEPS * block.nrows();
-        let mut basis = Array2::from_shape_vec((most, n), BASIS.zeros(most, n)?).expect("it fits");
+        let mut basis = BASIS.array(most, n)?;
         let mut projected = Array2::zeros((most, most));
         let room = n <= STORED && BASIS.check(n, n, loss.problem.budget).is_ok();
         let stored = room.then(|| loss.matrix(&Vec::from_iter(0..n))).transpose()?;
