@@ -49,6 +49,7 @@ mod values;
 pub use error::{Error, Result};
 pub use ndarray;
 pub use num_complex;
+pub use num_traits;
 pub use prelude::*;
 pub use rand;
 pub use values::Values;

@@ -77,9 +77,7 @@ fn by_harmonics(
     let plan = |points| ScatteredTransform::new(points, spectrum.degree(), TOLERANCE);
     let (from, to) = (plan(sites)?, plan(at)?);
     let purpose = Purpose { what: "the convolution", remedy: "give fewer points at a time" };
-    let sums = purpose.zeros(at.len(), terms.ncols())?;
-    let mut sums =
-        Array2::from_shape_vec((at.len(), terms.ncols()), sums).expect("the sizes agree");
+    let mut sums = purpose.array(at.len(), terms.ncols())?;
     let factor = |l: usize| Sphere::S2.area() * spectrum.eigenvalues()[l];
     for (mut sum, column) in sums.columns_mut().into_iter().zip(terms.columns()) {
         sum.assign(&to.synthesis(&from.adjoint(&column)?.filtered(factor)?)?);

@@ -96,8 +96,7 @@ impl Network {
         a: ArrayView2<f64>,
     ) -> Result<Array2<f64>> {
         let (m, outputs) = (rows.rows.len(), a.ncols());
-        let mut out = Array2::from_shape_vec((m, outputs), FEATURES.zeros(m, outputs)?)
-            .expect("the lengths agree");
+        let mut out = FEATURES.array(m, outputs)?;
         let mut shares = FEATURES.zeros(self.gate_count().div_ceil(STRIP), m)?;
         for (a, mut out) in a.axis_iter(Axis(1)).zip(out.axis_iter_mut(Axis(1))) {
             let nanoseconds = self.change_nanoseconds(m, a.len());

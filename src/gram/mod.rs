@@ -99,9 +99,10 @@ macro_rules! forward_tiles {
     ($wrapper:ty, $this:ident => $inner:expr) => {
         const _: () = {
             use ndarray::{Array2, ArrayView2};
+            use $crate::error::Result;
             use $crate::expansion::Spectrum;
             use $crate::gram::{Block, Facts, Prepared, Tiles};
-            use $crate::{Points, Result, Sphere};
+            use $crate::sphere::{Points, Sphere};
 
             fn inner($this: &$wrapper) -> &(impl Tiles + ?Sized) {
                 &$inner

@@ -138,7 +138,7 @@ impl Pivoted {
     pub fn root(&self) -> Result<Array2<f64>> {
         const BAND: usize = 32;
         let (n, rank) = (self.order.len(), self.rank());
-        let mut root = Array2::from_shape_vec((n, rank), FACTOR.zeros(n, rank)?).expect("it fits");
+        let mut root = FACTOR.array(n, rank)?;
         let mut rows: Vec<_> = root.axis_iter_mut(Axis(0)).map(|row| row.into_slice()).collect();
         let mut rows: Vec<_> = self.order.iter().filter_map(|&row| rows[row].take()).collect();
         let scales: Vec<f64> = self.pivots.iter().map(|pivot| pivot.sqrt()).collect();

@@ -84,6 +84,12 @@ impl Purpose {
         Ok(values)
     }
 
+    /// [`zeros`](Self::zeros) as a row-major array.
+    pub fn array(self, rows: usize, columns: usize) -> Result<ndarray::Array2<f64>> {
+        let values = self.zeros(rows, columns)?;
+        Ok(ndarray::Array2::from_shape_vec((rows, columns), values).expect("the lengths agree"))
+    }
+
     fn refusal(self, needed: u128, available: Option<u64>) -> Error {
         Error::OutOfMemory { what: self.what, needed, available, remedy: self.remedy }
     }

@@ -186,8 +186,7 @@ impl Span<'_> {
         }
         // Raw products of a kernel of extreme size would leave the range of `f64`.
         let unit = if raw { self.scale } else { 1.0 };
-        let mut matrix = Array2::from_shape_vec((rank, rank), MATRICES.zeros(rank, rank)?)
-            .expect("the lengths agree");
+        let mut matrix = MATRICES.array(rank, rank)?;
         let mut sums = Array2::zeros((outputs + 1, rank));
         self.pass(Stage::Assembling, &mut |first, mut band| {
             let roots = aview1(&problem.weights[first..][..band.nrows()]).sqrt();

@@ -61,8 +61,7 @@ impl<L: Clone> Classes<L> {
             }
         }
         let shape = (labels.len(), classes.len());
-        let indicators = Array2::from_shape_vec(shape, INDICATORS.zeros(shape.0, shape.1)?);
-        let mut indicators = indicators.expect("the lengths agree");
+        let mut indicators = INDICATORS.array(shape.0, shape.1)?;
         for row in 0..shape.0 {
             indicators[[row, place(&classes, row)?.0.min(shape.1 - 1)]] = 1.0;
         }

@@ -124,10 +124,11 @@ macro_rules! options {
                 "assert_eq!(estimator.classify(&x, &['b', 'a', 'b'])?.classes(), ['a', 'b']);")]
             pub fn classify<'a, L: Clone + PartialOrd + 'a>(
                 &self,
-                points: &$crate::Points,
+                points: &$crate::sphere::Points,
                 labels: impl IntoIterator<Item = &'a L>,
-            ) -> $crate::Result<$crate::Classifier<L>> {
-                $crate::Classifier::fit(points, labels, |indicators| self.fit(points, indicators))
+            ) -> $crate::error::Result<$crate::solve::Classifier<L>> {
+                let fit = |indicators: &ndarray::Array2<f64>| self.fit(points, indicators);
+                $crate::solve::Classifier::fit(points, labels, fit)
             }
 
             /// Clips predictions, intercept included, to `[-bound, bound]`: the needlet paper's
@@ -153,7 +154,7 @@ macro_rules! options {
                 "assert_eq!(error, spherical_kernels::Error::Cancelled);")]
             pub fn progress(
                 mut self,
-                callback: impl Fn(&$crate::Progress) -> std::ops::ControlFlow<()> + Send + Sync + 'static,
+                callback: impl Fn(&$crate::solve::Progress) -> std::ops::ControlFlow<()> + Send + Sync + 'static,
             ) -> Self {
                 self.0.progress = $crate::solve::progress::Monitor::new(std::sync::Arc::new(callback));
                 self

@@ -99,6 +99,17 @@ impl fmt::Display for Method {
     }
 }
 
+impl fmt::Display for Preconditioner {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Auto => "auto",
+            Self::Vecchia => "vecchia",
+            Self::Nystrom => "nystrom",
+            Self::Combined => "combined",
+        })
+    }
+}
+
 /// The diagnostics of a fit.
 ///
 /// ```

@@ -4,7 +4,7 @@ use ndarray::{Array1, Array2, ArrayViewMut1, Axis};
 
 use super::sites::Conditioned;
 use super::{DEVIATIONS, Posterior, Process};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::linalg::{rounding_level, scattered};
 use crate::neighbours::{PROBES, Tree};
 use crate::parallel;
@@ -111,9 +111,7 @@ impl Neighbourhoods<'_> {
         )?;
         let count = counted.iter().filter(|&&counted| counted).count();
         if count == 0 {
-            return Err(crate::Error::IllConditioned {
-                condition: 1.0 / rounding_level(NEIGHBOURS),
-            });
+            return Err(Error::IllConditioned { condition: 1.0 / rounding_level(NEIGHBOURS) });
         }
         Ok(terms.sum_axis(Axis(0)) / count as f64)
     }

@@ -117,8 +117,7 @@ impl Vecchia {
     pub fn apply(&self, residuals: &Array2<f64>) -> Result<Array2<f64>> {
         let n = self.order.len();
         same_length("entries of a residual", n, residuals.ncols())?;
-        let out = PURPOSE.zeros(residuals.nrows(), n)?;
-        let mut out = Array2::from_shape_vec(residuals.dim(), out).expect("the lengths agree");
+        let mut out = PURPOSE.array(residuals.nrows(), n)?;
         let batches = residuals.axis_chunks_iter(Axis(0), VECTORS);
         for (batch, mut out) in batches.zip(out.axis_chunks_iter_mut(Axis(0), VECTORS)) {
             let mut placed = PURPOSE.reserve(batch.nrows(), n)?;
