@@ -7,7 +7,7 @@
 use std::array::from_fn;
 use std::f64::consts::PI;
 
-use fearless_simd::{f64x4, prelude::*};
+use fearless_simd::{f64x2, f64x4, prelude::*};
 
 use super::cosines;
 use super::panels::PANEL;
@@ -104,11 +104,29 @@ impl Table {
         directly: &dyn Fn(f64) -> Result<f64>,
         gaps: &mut [f64],
     ) -> Result<()> {
-        let (lanes, half) = (S::f64s::LEN, 1_u64 << (self.shift - 1));
+        // Apart, so that the usual case is compiled without the lift.
+        if bias == 0.0 {
+            self.map_by(simd, (0.0, scale), directly, gaps)
+        } else {
+            self.map_by(simd, (bias, scale), directly, gaps)
+        }
+    }
+
+    #[inline(always)]
+    fn map_by<S: Simd>(
+        &self,
+        simd: S,
+        (bias, scale): (f64, f64),
+        directly: &dyn Fn(f64) -> Result<f64>,
+        gaps: &mut [f64],
+    ) -> Result<()> {
+        let (lanes, pieces, floor, shift) =
+            (S::f64s::LEN, &self.pieces[..], self.floor, self.shift);
+        let (mut indices, mut offsets, mut given) = ([0_u64; CHUNK], [0.0; CHUNK], [0.0; CHUNK]);
         for chunk in gaps.as_chunks_mut::<CHUNK>().0 {
-            let (mut indices, mut offsets) = ([0_u64; CHUNK], [0.0; CHUNK]);
-            let (mut given, mut least) = ([0.0; CHUNK], S::f64s::splat(simd, 1.0));
-            for at in (0..CHUNK / lanes).map(|vector| vector * lanes) {
+            let mut least = S::f64s::splat(simd, 1.0);
+            for vector in 0..CHUNK / lanes {
+                let at = vector * lanes;
                 let mut gap = S::f64s::from_slice(simd, &chunk[at..][..lanes]);
                 gap.store_slice(&mut given[at..][..lanes]);
                 least = least.min(gap.abs());
@@ -116,21 +134,28 @@ impl Table {
                     let [minus, plus] = cosines::lifted(simd, gap, bias);
                     gap = minus.min(plus).copysign(plus - minus);
                 }
-                let size = gap.abs() + self.floor;
+                let size = gap.abs() + floor;
                 let (bits, sign): (S::u64s, S::u64s) = (size.bitcast(), gap.bitcast());
-                let start = bits & (u64::MAX << self.shift);
-                let index = ((start - self.floor.to_bits()) >> (self.shift - 1)) | (sign >> 63);
+                let start = bits & (u64::MAX << shift);
+                let index = ((start - floor.to_bits()) >> (shift - 1)) | (sign >> 63);
+                let middle: S::f64s = (start | (1 << (shift - 1))).bitcast();
                 index.store_slice(&mut indices[at..][..lanes]);
-                (size - (start | half).bitcast::<S::f64s>())
-                    .store_slice(&mut offsets[at..][..lanes]);
+                (size - middle).store_slice(&mut offsets[at..][..lanes]);
             }
             // Loading the indices back is quicker than taking them out of their vectors.
             std::hint::black_box(&mut indices);
             let mut total = f64x4::splat(simd, 0.0);
-            for at in (0..CHUNK / 4).map(|vector| vector * 4) {
-                let pieces = [0, 1, 2, 3].map(|lane| &self.pieces[indices[at + lane] as usize]);
+            for vector in 0..CHUNK / 4 {
+                let at = 4 * vector;
+                let even = [&pieces[indices[at] as usize], &pieces[indices[at + 2] as usize]];
+                let odd = [&pieces[indices[at + 1] as usize], &pieces[indices[at + 3] as usize]];
+                let x = f64x4::from_slice(simd, &offsets[at..][..4]);
+                let square = x * x;
+                let a = halves(simd, even, [square[0], square[2]]);
+                let b = halves(simd, odd, [square[1], square[3]]);
+                let rest = f64x4::from_slice(simd, &[a[0], b[0], a[2], b[2]]);
                 let values =
-                    four(simd, pieces, f64x4::from_slice(simd, &offsets[at..][..4])) * scale;
+                    f64x4::from_slice(simd, &[a[1], b[1], a[3], b[3]]).mul_add(x, rest) * scale;
                 values.store_slice(&mut chunk[at..][..4]);
                 total += values;
             }
@@ -142,27 +167,20 @@ impl Table {
     }
 }
 
-/// Each of four pieces at its own offset. Halving the terms in turn takes whole loads and few
-/// shuffles, where a gather for each term would take several times as long.
+/// The even and the odd terms of two pieces, each summed in its own `square`. That takes plain
+/// loads, where a gather for each term would take several times as long.
 #[inline(always)]
-fn four<S: Simd>(simd: S, pieces: [&Piece; 4], x: f64x4<S>) -> f64x4<S> {
-    let square = x * x;
-    let (fourth, mut r) = (square * square, [x; 4]);
-    for (lane, (r, Piece(terms))) in r.iter_mut().zip(pieces).enumerate() {
-        let (low, high) =
-            (f64x4::from_slice(simd, &terms[..4]), f64x4::from_slice(simd, &terms[4..]));
-        *r = high.mul_add(fourth[lane], low);
-    }
-    let mut pairs = [x; 2];
-    for (i, pair) in pairs.iter_mut().enumerate() {
-        let low = f64x4::from_slice(simd, &[r[i][0], r[i][1], r[i + 2][0], r[i + 2][1]]);
-        let high = f64x4::from_slice(simd, &[r[i][2], r[i][3], r[i + 2][2], r[i + 2][3]]);
-        let squares = [square[i], square[i], square[i + 2], square[i + 2]];
-        *pair = high.mul_add(f64x4::from_slice(simd, &squares), low);
-    }
-    let [a, b] = pairs;
-    let odd = f64x4::from_slice(simd, &[a[1], b[1], a[3], b[3]]);
-    odd.mul_add(x, f64x4::from_slice(simd, &[a[0], b[0], a[2], b[2]]))
+fn halves<S: Simd>(simd: S, pieces: [&Piece; 2], square: [f64; 2]) -> f64x4<S> {
+    let square = f64x4::from_slice(simd, &[square[0], square[0], square[1], square[1]]);
+    let sum = pair(simd, pieces, 6).mul_add(square, pair(simd, pieces, 4));
+    sum.mul_add(square, pair(simd, pieces, 2)).mul_add(square, pair(simd, pieces, 0))
+}
+
+/// Two terms of each of two pieces.
+#[inline(always)]
+fn pair<S: Simd>(simd: S, [first, second]: [&Piece; 2], k: usize) -> f64x4<S> {
+    f64x2::from_slice(simd, &first.0[k..][..2])
+        .combine(f64x2::from_slice(simd, &second.0[k..][..2]))
 }
 
 #[cold]
