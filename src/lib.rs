@@ -75,3 +75,19 @@ pub mod prelude {
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/theory.md")]
+struct TheoryGuide;
+
+#[cfg(all(doctest, feature = "serde"))]
+#[doc = include_str!("../docs/globe.md")]
+struct GlobeGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/embeddings.md")]
+struct EmbeddingsGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+struct Architecture;
