@@ -48,10 +48,11 @@ pub enum Method {
     /// the fit is [`NotConverged`](crate::Error::NotConverged). A user's kernel is
     /// checked for definiteness on up to 1,500 of the sites, and with its ridge on all of them.
     Iterative,
-    /// [`Iterative`](Self::Iterative) on S², with the near-linear product of
+    /// [`Iterative`](Self::Iterative) on S² or the circle, with the near-linear product of
     /// [`Kernel::apply`](crate::Kernel::apply) in place of the Gram matrix. It needs a
     /// [`Zonal`](crate::Zonal) kernel that is smooth away from `t = ±1`, and about 1.5 kB a site.
     /// The reported residual is checked by direct sums on a sample of the sites.
+    /// A lasso or a bridge reports it when it uses this product.
     Split,
     /// Least squares in the span of `m` chosen [centres](super::Ridge::centres), which is
     /// approximate and never chosen unasked. It takes `n m²` to `2 n m²` operations, and `24 m²`

@@ -6,6 +6,7 @@
 //! `q(z) = (1 − exp(RIDGE − RIDGE / z)) / (1 − z)`. One Chebyshev series gives `q` for every time.
 
 use std::f64::consts::PI;
+use std::sync::LazyLock;
 
 use ndarray::Array2;
 
@@ -15,25 +16,29 @@ pub(super) const RIDGE: f64 = 24.0;
 /// The terms that bring the series within 10⁻¹³ of `q`.
 pub(super) const TERMS: usize = 36;
 
-/// `q(Z) y` for each row `y`, where `misfits` applies `Z`.
-pub(super) fn filtered(
-    targets: &Array2<f64>,
-    misfits: impl Fn(&Array2<f64>) -> Array2<f64>,
-) -> Array2<f64> {
+/// The Chebyshev coefficients of `q` on `[0, 1]`.
+static SERIES: LazyLock<[f64; TERMS]> = LazyLock::new(|| {
     let angle = |node: usize| PI * (node as f64 + 0.5) / TERMS as f64;
     let values: [f64; TERMS] = std::array::from_fn(|node| {
         let (sin, cos) = (0.5 * angle(node)).sin_cos();
         -(-RIDGE * (sin / cos).powi(2)).exp_m1() / (sin * sin)
     });
-    let coefficient = |k: usize| {
+    std::array::from_fn(|k| {
         let terms = (0..TERMS).map(|node| values[node] * (k as f64 * angle(node)).cos());
         2.0 * terms.sum::<f64>() / TERMS as f64
-    };
+    })
+});
+
+/// `q(Z) y` for each row `y`, where `misfits` applies `Z`.
+pub(super) fn filtered(
+    targets: &Array2<f64>,
+    misfits: impl Fn(&Array2<f64>) -> Array2<f64>,
+) -> Array2<f64> {
     let (mut before, mut last) = (targets.clone(), misfits(targets) * 2.0 - targets);
-    let mut sum = targets * (0.5 * coefficient(0)) + &last * coefficient(1);
-    for k in 2..TERMS {
+    let mut sum = targets * (0.5 * SERIES[0]) + &last * SERIES[1];
+    for &term in &SERIES[2..] {
         let next = misfits(&last) * 4.0 - &last * 2.0 - before;
-        sum.scaled_add(coefficient(k), &next);
+        sum.scaled_add(term, &next);
         before = std::mem::replace(&mut last, next);
     }
     sum
