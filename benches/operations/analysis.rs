@@ -139,9 +139,10 @@ fn theory(suite: &mut Suite) {
         suite.add(format!("theory/bounds/d={d}"), move || {
             let sphere = Sphere::in_ambient(d)?;
             job(calls(200), move || {
-                let theorem = Theorem3::new(black_box(sphere), 777, 1.0)?.with_widths(1e9, 1e12)?;
+                let theorem = Theorem3::new(black_box(sphere), 777, 1.0)?;
+                let (p1, p2) = theorem.sufficient_widths().unwrap_or_default();
                 let frequency = NeedletRate::new(sphere, 200.0, 777)?.frequency();
-                Ok((theorem.bound(1.0, 1.0, 0.1)?, theorem.sufficient_widths(), frequency))
+                Ok((theorem.with_widths(p1, p2)?.bound(1.0, 1.0, 0.1)?, frequency))
             })
         });
     }

@@ -6,10 +6,17 @@ use ndarray::{Array2, s};
 use spherical_kernels::prelude::*;
 
 use crate::data::{ZONAL, sites, target, targets, three_layer, zonal};
-use crate::limit::{calls, cholesky, entries, fresh, madds, moved, product, scattered};
+use crate::limit::{calls, cholesky, entries, fresh, madds, moved, product, rings, scattered};
 use crate::suite::{Job, Result, Suite, job};
 
 const LAMBDA: f64 = 1e-6;
+
+pub trait Fit:
+    Fn(&Points, &Array2<f64>) -> spherical_kernels::Result<Model> + Send + 'static
+{
+}
+
+impl<F: Fn(&Points, &Array2<f64>) -> spherical_kernels::Result<Model> + Send + 'static> Fit for F {}
 
 pub fn add(suite: &mut Suite) {
     for (n, d, outputs) in [
@@ -35,7 +42,7 @@ pub fn add(suite: &mut Suite) {
             });
         }
     }
-    suite.add("ridge/one-thread/n=5000,d=7", || ridge(5000, 7, 1)?.alone());
+    suite.add("ridge/one-thread/n=5000,d=7", || ridge(5000, 7, 1));
     for (name, _) in ZONAL {
         suite.add(format!("ridge/{name}/n=2500,d=4"), move || {
             let kernel = zonal(name, 4)?;
@@ -66,6 +73,13 @@ pub fn add(suite: &mut Suite) {
             fit(n, 3, outputs, move |x, y| estimator.fit(x, y))
         });
     }
+    suite.add("ridge/needlet-64-with-holes/n=20000", || {
+        let all = sites(28_000, 3)?;
+        let sea = |&i: &usize| (5.0 * all.view()[[i, 0]]).sin() * all.view()[[i, 1]] < 0.2;
+        let x = all.select(&Vec::from_iter((0..all.len()).filter(sea).take(20_000)))?;
+        let estimator = Ridge::new(Needlet::new(Sphere::S2, 64)?, 1e-4);
+        fit_at(x, 1, move |x, y| estimator.fit(x, y))
+    });
     suite.add("classify/n=777,d=300,classes=100", || {
         let (estimator, x) = (Ridge::new(three_layer(300)?, LAMBDA), sites(777, 300)?);
         let labels = Vec::from_iter((0..777).map(|i| i % 100));
@@ -82,16 +96,15 @@ pub fn ridge(n: usize, d: usize, outputs: usize) -> Result<Job> {
     fit(n, d, outputs, move |x, y| estimator.fit(x, y))
 }
 
+/// A fit at uniform sites.
+pub fn fit(n: usize, d: usize, outputs: usize, run: impl Fit) -> Result<Job> {
+    fit_at(sites(n, d)?, outputs, run)
+}
+
 /// The limit is that of a Cholesky solve, or that of the method that the fit took if it is less.
 /// Steps count, and preconditioners do not.
-pub fn fit(
-    n: usize,
-    d: usize,
-    outputs: usize,
-    run: impl Fn(&Points, &Array2<f64>) -> spherical_kernels::Result<Model> + Send + 'static,
-) -> Result<Job> {
-    let x = sites(n, d)?;
-    let y = targets(&x, outputs);
+fn fit_at(x: Points, outputs: usize, run: impl Fit) -> Result<Job> {
+    let ((n, d), y) = (x.view().dim(), targets(&x, outputs));
     Job::counted(move || {
         let model = run(&x, &y)?;
         let (report, half) = (model.report(), n * n / 2);
@@ -107,7 +120,7 @@ pub fn fit(
             Method::Harmonic => {
                 let degree = model.harmonics()?[0].degree();
                 outputs as f64
-                    * (2.0 * scattered(degree, n) + steps as f64 * scattered(2 * degree, 9999))
+                    * (2.0 * scattered(degree, n) + 2.0 * steps as f64 * rings(degree, 2 * degree))
             }
             Method::LowRank | Method::Nystrom => {
                 entries(n * rank, d) + madds(n * rank * (rank + outputs))

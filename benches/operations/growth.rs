@@ -18,7 +18,7 @@ pub fn add(suite: &mut Suite) {
     add("apply", 5000, |n| kernels::apply(n, n, 7, 1));
     add("predict", 100_000, |n| models::predict(n, 5000, 7, 1));
     add("ridge-on-s2", 30_000, |n| fits::ridge(n, 3, 1));
-    add("deviations", 3000, |n| models::deviations(n, 30_000, 3, 1));
+    add("deviations", 3000, |n| models::deviations([n, 30_000, 3, 1], false));
     add("scattered", 300_000, |n| harmonics::evaluate(n, 100));
     add("needlet-ridge", 300_000, |n| {
         let estimator = Ridge::new(Needlet::new(Sphere::S2, 40)?, 1e-6);

@@ -30,7 +30,7 @@ pub fn add(suite: &mut Suite) {
         let f = series(100)?;
         job(scattered(100, 30_000) - calls(60_000), move || plan.synthesis(&f))
     });
-    suite.add("scattered/one-thread/n=30000,degree=100", || evaluate(30_000, 100)?.alone());
+    suite.add("scattered/one-thread/n=30000,degree=100", || evaluate(30_000, 100));
 
     let size = 778 * 778;
     suite.add("coefficients/filter-resize-power/degree=777", move || {

@@ -34,7 +34,7 @@ pub fn add(suite: &mut Suite) {
     for (n, d) in [(777, 2), (777, 7), (777, 300), (5000, 7)] {
         suite.add(format!("gram/three-layer/n={n},d={d}"), move || gram(n, d));
     }
-    suite.add("gram/one-thread/n=777,d=7", || gram(777, 7)?.alone());
+    suite.add("gram/one-thread/n=777,d=7", || gram(777, 7));
     for (m, n, d) in [(1, 30_000, 7), (30_000, 1, 7), (10, 30_000, 300), (30_000, 777, 4)] {
         suite.add(format!("cross/{m}x{n},d={d}"), move || {
             let (kernel, x, z) = (three_layer(d)?, places(m, d)?, sites(n, d)?);
@@ -55,7 +55,7 @@ pub fn add(suite: &mut Suite) {
         let name = format!("apply/{m}x{n},d={d},outputs={outputs}");
         suite.add(name, move || apply(m, n, d, outputs));
     }
-    suite.add("apply/one-thread/30000x30000,d=3", || apply(30_000, 30_000, 3, 1)?.alone());
+    suite.add("apply/one-thread/30000x30000,d=3", || apply(30_000, 30_000, 3, 1));
     suite.add("apply/strided-f32/777x777,d=7,outputs=4", || {
         let (kernel, x, v) = (three_layer(7)?, sites(777, 7)?, noise(4, 777).mapv(|v| v as f32));
         job(product(777, 777, 7, 4) / 2.0, move || kernel.apply(&x, &x, &v.t()))

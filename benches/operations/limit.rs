@@ -1,14 +1,15 @@
 //! Limits in seconds: counts of operations and bytes, over rates measured on this machine.
 
+use std::cell::Cell;
 use std::fmt;
 use std::hint::black_box;
-use std::sync::LazyLock;
 use std::time::Instant;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use rayon::prelude::*;
 
-/// The seconds that one of each takes, with every thread at work.
+/// The seconds that one of each takes, with every thread of a pool at work.
+#[derive(Clone, Copy, Default)]
 pub struct Rates {
     madd: f64,
     call: f64,
@@ -16,38 +17,58 @@ pub struct Rates {
     page: f64,
 }
 
-pub static RATES: LazyLock<Rates> = LazyLock::new(|| {
-    const STEPS: usize = 200_000;
-    const LEN: usize = 1 << 24;
-    let threads = rayon::current_num_threads();
-    let everywhere = |work: fn() -> usize| rayon::broadcast(|_| work()).into_iter().sum();
-    let large = vec![1_u64; LEN];
-    Rates {
-        madd: fastest(|| everywhere(|| dispatch!(Level::new(), simd => chains(simd, STEPS)))),
-        call: fastest(|| {
-            everywhere(|| {
-                black_box((0..STEPS).map(|i| (i as f64 / STEPS as f64).acos()).sum::<f64>());
-                STEPS
-            })
-        }),
-        read: fastest(|| {
-            let parts = large.par_chunks(LEN.div_ceil(threads));
-            black_box(parts.map(|part| part.iter().sum::<u64>()).sum::<u64>());
-            LEN
-        }),
-        page: fastest(|| {
-            let mut fresh = vec![0_u64; LEN / 2];
-            fresh.par_chunks_mut(1 << 18).for_each(|part| part.fill(1));
-            black_box(fresh).len()
-        }),
+thread_local! {
+    /// The rates of the limits that this thread works out. They are 0 until a ranking sets them.
+    pub static RATES: Cell<Rates> = Cell::default();
+}
+
+impl Rates {
+    pub fn measure() -> Self {
+        const STEPS: usize = 200_000;
+        const LEN: usize = 1 << 23;
+        let everywhere = |work: fn() -> usize| rayon::broadcast(|_| work()).into_iter().sum();
+        let large = vec![1_u64; LEN];
+        Self {
+            madd: fastest(|| everywhere(|| dispatch!(Level::new(), simd => chains(simd, STEPS)))),
+            call: fastest(|| {
+                everywhere(|| {
+                    black_box((0..STEPS).map(|i| (i as f64 / STEPS as f64).acos()).sum::<f64>());
+                    STEPS
+                })
+            }),
+            read: fastest(|| {
+                let parts = large.par_chunks(1 << 18);
+                black_box(parts.map(|part| part.iter().sum::<u64>()).sum::<u64>());
+                LEN
+            }),
+            page: fastest(|| {
+                let mut fresh = vec![0_u64; LEN];
+                ask_for_huge_pages(&mut fresh);
+                fresh.par_chunks_mut(1 << 20).for_each(|part| part.fill(1));
+                black_box(fresh).len()
+            }),
+        }
     }
-});
+}
+
+#[cfg(target_os = "linux")]
+fn ask_for_huge_pages(values: &mut [u64]) {
+    let skip = values.as_ptr().align_offset(2 << 20);
+    let aligned = &mut values[skip..];
+    // SAFETY: the range starts on a page and is ours, and the advice changes no contents.
+    unsafe {
+        libc::madvise(aligned.as_mut_ptr().cast(), size_of_val(aligned), libc::MADV_HUGEPAGE)
+    };
+}
+
+#[cfg(not(target_os = "linux"))]
+fn ask_for_huge_pages(_: &mut [u64]) {}
 
 impl fmt::Display for Rates {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let [madd, call, read, page] =
             [self.madd, self.call, self.read / 8.0, self.page / 8.0].map(|time| 1e-9 / time);
-        write!(f, "Each nanosecond: {madd:.1} multiply-adds, {call:.2} arc cosines, ")?;
+        write!(f, "{madd:.1} multiply-adds, {call:.2} arc cosines, ")?;
         write!(f, "{read:.1} bytes read, {page:.1} bytes of fresh pages")
     }
 }
@@ -77,23 +98,23 @@ fn chains<S: Simd>(simd: S, steps: usize) -> usize {
 
 /// Multiply-adds in `f64`, at the vector peak.
 pub fn madds(count: usize) -> f64 {
-    count as f64 * RATES.madd
+    count as f64 * RATES.get().madd
 }
 
 /// Calls of an elementary function, or scalar steps of that size: a division chain, a normal draw,
 /// a small allocation.
 pub fn calls(count: usize) -> f64 {
-    count as f64 * RATES.call
+    count as f64 * RATES.get().call
 }
 
 /// Numbers read from memory, or written to memory that is in use.
 pub fn moved(count: usize) -> f64 {
-    count as f64 * RATES.read
+    count as f64 * RATES.get().read
 }
 
 /// Numbers written to a new array. The allocator reuses up to 32 MB, and maps more afresh.
 pub fn fresh(count: usize) -> f64 {
-    if count < 1 << 22 { moved(count) } else { count as f64 * RATES.page }
+    if count < 1 << 22 { moved(count) } else { count as f64 * RATES.get().page }
 }
 
 /// The multiply-adds that turn a cosine into a kernel's value: a root and a short series.
@@ -119,7 +140,7 @@ pub fn fourier(count: usize) -> f64 {
 pub fn rings(degree: usize, rings: usize) -> f64 {
     let orders = degree + 1;
     madds(3 * orders * orders * rings / 4)
-        + rings as f64 * fourier(orders)
+        + rings as f64 * fourier(rings)
         + moved(4 * orders * rings)
 }
 

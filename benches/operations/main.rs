@@ -34,7 +34,6 @@ fn main() -> Result<()> {
     if arguments.iter().any(|argument| argument == "--rank") {
         suite.rank(arguments.iter().find(|argument| *argument != "--rank").map_or("", |a| a))
     } else {
-        suite.measure();
-        Ok(())
+        suite.measure()
     }
 }

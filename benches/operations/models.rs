@@ -22,7 +22,7 @@ pub fn add(suite: &mut Suite) {
         let name = format!("predict/{m}x{n},d={d},outputs={outputs}");
         suite.add(name, move || predict(m, n, d, outputs));
     }
-    suite.add("predict/one-thread/30000x777,d=7", || predict(30_000, 777, 7, 1)?.alone());
+    suite.add("predict/one-thread/30000x777,d=7", || predict(30_000, 777, 7, 1));
     for m in [1, 30_000] {
         suite.add(format!("predict/needlet-40/{m}x30000"), move || {
             let (model, z) = (needlet(30_000, 40)?, places(m, 3)?);
@@ -41,12 +41,15 @@ pub fn add(suite: &mut Suite) {
         (777, 3000, 7, 1),
         (777, 30_000, 3, 1),
     ] {
-        let name = format!("deviations/{m}x{n},d={d},outputs={outputs}");
-        suite.add(name, move || deviations(m, n, d, outputs));
+        for (call, first) in [("first", true), ("later", false)] {
+            let name = format!("deviations/{call}/{m}x{n},d={d},outputs={outputs}");
+            suite.add(name, move || deviations([m, n, d, outputs], first));
+        }
     }
-    suite.add("deviations/needlet-10/777x30000", || {
-        let (model, z) = (needlet(30_000, 10)?, places(777, 3)?);
-        job(madds(400 * 400 * (30_000 + 777) / 2), move || model.deviations(&z))
+    suite.add("deviations/first/needlet-10/777x30000", || {
+        let (bytes, z) = (needlet(30_000, 10)?.to_bytes()?, places(777, 3)?);
+        let limit = madds(400 * 400 * (30_000 + 777)) + 2.0 * entries(400 * 30_000, 3);
+        job(limit, move || Model::from_bytes(&bytes)?.deviations(&z))
     });
     for (n, d, outputs) in [(10, 4, 1), (777, 300, 100), (30_000, 3, 1)] {
         storage(suite, n, d, outputs);
@@ -68,17 +71,22 @@ pub fn predict(m: usize, n: usize, d: usize, outputs: usize) -> Result<Job> {
     job(calls(20) + product(m, n, d, outputs), move || model.predict_many(&z))
 }
 
-/// A factor and a triangular solve for each point. For many sites, a factor of order 128 for each
-/// point, and one of order 64 for each of 4,096 sites.
-pub fn deviations(m: usize, n: usize, d: usize, outputs: usize) -> Result<Job> {
+/// A triangular solve for each point, and an inverse in the `first` call. With many sites, a factor of
+/// order 128 for each point, and one of order 64 for each of 4,096 sites in the first call.
+pub fn deviations([m, n, d, outputs]: [usize; 4], first: bool) -> Result<Job> {
     let (model, z) = (fitted(n, d, outputs)?, places(m, d)?);
-    Job::counted(move || {
-        Ok(if model.deviations(&z)?.exact {
-            calls(100) + cholesky(n, d) + entries(m * n, d) + madds((m + outputs) * n * n / 2)
-        } else {
-            m as f64 * cholesky(128, d) + 4096.0 * cholesky(64, d)
-        })
-    })
+    let (bytes, exact) = (model.to_bytes()?, model.deviations(&z.select(&[0])?)?.exact);
+    let [once, always] = if exact {
+        let solves = entries(m * n, d) + madds(m * n * n / 2).max(moved(n * n / 2));
+        [cholesky(n, d) + madds((n / 3 + outputs) * n * n / 2), calls(100) + solves]
+    } else {
+        [4096.0 * cholesky(64, d), m as f64 * cholesky(128, d)]
+    };
+    if first {
+        job(once + always, move || Model::from_bytes(&bytes)?.deviations(&z))
+    } else {
+        job(always, move || model.deviations(&z))
+    }
 }
 
 /// A model's numbers are copied and summed. A file adds what the system takes for the same bytes.

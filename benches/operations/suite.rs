@@ -4,13 +4,15 @@ use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use criterion::Criterion;
-use rayon::ThreadPoolBuilder;
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use regex::Regex;
+
+use crate::limit::{RATES, Rates};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
 
-/// A ranking repeats a case for this many seconds, or runs it once if that takes longer.
-const BUDGET: f64 = 0.06;
+/// A ranking repeats a case for the first of these seconds, or for the second to run it three times.
+const BUDGETS: [f64; 2] = [0.04, 0.4];
 
 /// A case with its inputs made. Each call does the work once, and gives its limit in seconds.
 pub struct Job(Box<dyn FnMut() -> Result<f64> + Send>);
@@ -21,16 +23,13 @@ impl Job {
         Ok(Self(Box::new(run)))
     }
 
-    /// The same job, in a pool of one thread. Its limit still counts the whole machine.
-    pub fn alone(mut self) -> Result<Self> {
-        let pool = ThreadPoolBuilder::new().num_threads(1).build()?;
-        Self::counted(move || pool.install(&mut self.0))
-    }
-
     /// The least time of a call, and the limit.
     fn time(&mut self) -> Result<(f64, f64)> {
         let (start, mut least, mut batch, mut limit) = (Instant::now(), f64::INFINITY, 1, 0.0);
-        while start.elapsed().as_secs_f64() < BUDGET {
+        for laps in 0.. {
+            if start.elapsed().as_secs_f64() > BUDGETS[usize::from(laps < 3)] {
+                break;
+            }
             let lap = Instant::now();
             for _ in 0..batch {
                 limit = self.0()?;
@@ -55,19 +54,24 @@ pub fn job<T>(
     })
 }
 
-type SetUp = Box<dyn Fn() -> Result<Job>>;
+type SetUp = Box<dyn Fn() -> Result<Job> + Sync>;
 
 #[derive(Default)]
 pub struct Suite(Vec<(String, SetUp)>);
 
 impl Suite {
     /// `set_up` is not timed, and runs only if the case is chosen.
-    pub fn add(&mut self, name: impl Into<String>, set_up: impl Fn() -> Result<Job> + 'static) {
+    pub fn add(
+        &mut self,
+        name: impl Into<String>,
+        set_up: impl Fn() -> Result<Job> + Sync + 'static,
+    ) {
         self.0.push((name.into(), Box::new(set_up)));
     }
 
     /// Hands the cases to criterion, which reads the command line.
-    pub fn measure(self) {
+    pub fn measure(self) -> Result<()> {
+        let single = ThreadPoolBuilder::new().num_threads(1).build()?;
         let mut criterion = Criterion::default()
             .sample_size(10)
             .warm_up_time(Duration::from_millis(300))
@@ -77,18 +81,23 @@ impl Suite {
             let mut job = None;
             criterion.bench_function(&name, |bencher| {
                 let job = job.get_or_insert_with(|| set_up().expect("the case is set up"));
-                bencher.iter(|| job.0().expect("the case runs"));
+                bencher.iter(|| within(&single, &name, &mut job.0).expect("the case runs"));
             });
         }
         criterion.final_summary();
+        Ok(())
     }
 
     /// Prints the cases that match `filter`, the widest gap first. Progress goes to stderr.
     pub fn rank(self, filter: &str) -> Result<()> {
         let (filter, mut rows, mut failures) = (Regex::new(filter)?, Vec::new(), 0);
-        eprintln!("{}", *crate::limit::RATES);
+        let single = ThreadPoolBuilder::new().num_threads(1).build()?;
+        RATES.set(Rates::measure());
+        single.install(|| RATES.set(Rates::measure()));
+        eprintln!("Each nanosecond, on all threads: {}", RATES.get());
+        eprintln!("Each nanosecond, on one thread: {}", single.install(|| RATES.get()));
         for (name, set_up) in self.0.iter().filter(|(name, _)| filter.is_match(name)) {
-            match set_up().and_then(|mut job| job.time()) {
+            match within(&single, name, || set_up()?.time()) {
                 Ok((time, limit)) => {
                     let (ratio, time, limit) = (time / limit, seconds(time), seconds(limit));
                     let row = format!("| {name} | {time} | {limit} | {ratio:.1} |");
@@ -106,6 +115,11 @@ impl Suite {
         rows.iter().for_each(|(_, row)| println!("{row}"));
         if failures > 0 { Err(format!("{failures} cases failed").into()) } else { Ok(()) }
     }
+}
+
+/// Runs `work` in the `single` pool if the case's name says so, and otherwise on this thread.
+fn within<T: Send>(single: &ThreadPool, name: &str, work: impl FnOnce() -> T + Send) -> T {
+    if name.contains("one-thread") { single.install(work) } else { work() }
 }
 
 /// Three digits and a unit.

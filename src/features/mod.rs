@@ -15,19 +15,16 @@
 //! report gives the rank. Clones share the weights.
 //!
 //! # Accuracy
-//! Everything is computed in `f64`. A unit whose input is within rounding of 0 can count as active
+//! Results are those of `f64`. A unit whose input is within rounding of 0 can count as active
 //! or not, but counts the same way in every method, whatever the other points. A product with the
 //! kernel goes through the weight change when that is cheaper, so a prediction can depend on how
 //! many are asked for at once, by up to `10⁻¹⁶ K(x, x) Σ |aᵢ|`.
 //!
 //! A fit works with the Gram matrix `H Hᵀ`, so its relative error grows as `10⁻¹⁶ cond(H)²`, and
-//! singular values of `H` below about `10⁻⁷` of the largest count as 0. Random features on the circle
-//! reach that at a few hundred units; the report's rank and condition number show it.
-//!
-//! Fits go through `H Hᵀ`, which squares the condition number of `H`. Singular values below some
-//! 10⁻⁶ of the largest count as 0, and a prediction carries a rounding error of up to `ε Σ |aᵢ|`
-//! times the kernel's size. That shows when a narrow network interpolates noise: at widths of 20
-//! and 200 points on S², the coefficients `aᵢ` can add up to 10¹³.
+//! singular values of `H` below some 10⁻⁶ of the largest count as 0. Random features on the circle
+//! reach that at a few hundred units; the report's rank and condition number show it. A prediction
+//! carries a rounding error of up to `ε Σ |aᵢ|` times the kernel's size. That shows when a narrow
+//! network interpolates noise: at widths of 20 and 200 points on S², `Σ |aᵢ|` can reach 10¹³.
 //!
 //! ```
 //! use spherical_kernels::{prelude::*, rand::{SeedableRng, rngs::ChaCha8Rng}};
@@ -47,6 +44,7 @@ mod common;
 mod layer;
 mod mixed;
 mod network;
+mod signs;
 mod sparse;
 mod tile;
 mod tree;

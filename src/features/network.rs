@@ -15,6 +15,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use ndarray::{Array2, ArrayView2};
 
 use super::layer::{Layer, Weights};
+use super::signs;
 use super::sparse::{FEATURES, Row, STRIP, Shape, Table, load, transpose};
 use super::tile::{Columns, NetworkBlock};
 use super::tree::{Tree, nearby_order};
@@ -98,7 +99,7 @@ impl Network {
 
     /// Roughly the words that a prepared point takes while its gates are found.
     fn footprint(&self) -> usize {
-        2 * self.terms() + self.gate_count() / 24 + 12
+        3 * self.terms() + self.gate_count() / 24 + 12
     }
 
     fn features(&self, points: &Points) -> Result<Features> {
@@ -112,8 +113,11 @@ impl Network {
         } else {
             (0..).zip(&mut slots).for_each(|(i, slot)| slot.0 = self.first.lift(points, i));
         }
-        let (rows, squares): (Vec<_>, _) = slots.into_iter().unzip();
+        let (rows, squares): (Vec<_>, Vec<_>) = slots.into_iter().unzip();
         let masks = match &self.gates {
+            Some(gates) if self.deep && !self.first.tree.has_nodes() => {
+                signs::masks(gates, &rows, &squares)
+            }
             Some(gates) if !rows.is_empty() => self.masks(gates, points, &rows)?,
             _ => vec![1; rows.len()],
         };

@@ -152,6 +152,7 @@ impl Coefficients {
     }
 
     /// `Σₘ c(l, m)²` for each degree `l`. These sum to the integral of the polynomial's square.
+    /// A power beyond `f64` reads as infinity.
     /// Dividing by `2l + 1` gives healpy's `Cₗ`.
     ///
     /// ```
@@ -234,8 +235,5 @@ pub(crate) fn checked_degree(degree: usize) -> Result<usize> {
 
 /// Refuses a result that overflowed.
 pub(crate) fn representable(values: &[f64]) -> Result<()> {
-    if values.iter().fold(true, |finite, value| finite & value.is_finite()) {
-        return Ok(());
-    }
-    Err(Error::Overflow { what: "a sum of harmonics", remedy: "scale the input down" })
+    crate::error::representable("a sum of harmonics", values, "scale the input down")
 }

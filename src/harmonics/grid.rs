@@ -290,7 +290,7 @@ impl GaussGrid {
         let mut workspace = match spare.filter(|spare| spare.rings.degree() == degree) {
             Some(spare) => spare,
             None => {
-                let rings = Rings::new(degree, &self.northern);
+                let rings = Rings::new(degree, &self.northern).keeping();
                 Workspace { phases: rings.zero_phases()?, rings }
             }
         };

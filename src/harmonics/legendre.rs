@@ -31,9 +31,9 @@ const STRETCH: usize = 128;
 /// `c(l, m) − i c(l, −m)` for one degree and the orders of a task.
 type Orders = [Complex64; ORDERS];
 
-/// Up to this degree a plan keeps its recurrences, in 3 MB at most. Beyond it they cost little
+/// Up to this degree a plan may keep its recurrences, in 13 MB at most. Beyond it they cost little
 /// beside their use.
-pub(super) const KEPT_DEGREE: usize = 512;
+pub(super) const KEPT_DEGREE: usize = 1024;
 
 /// From this degree on, rings near the pole and near the equator get separate blocks, because each
 /// loses `degree²` roundings in the other's variable.
@@ -63,9 +63,16 @@ impl Rings {
             first = block.rings.end;
             blocks.push(block);
         }
-        let kept = vec![OnceLock::new(); if degree <= KEPT_DEGREE { degree + 1 } else { 0 }];
         let norms = recurrence::sectoral_norms(degree);
-        Self { degree, count: northern.len(), level, blocks, norms, kept }
+        Self { degree, count: northern.len(), level, blocks, norms, kept: Vec::new() }
+    }
+
+    /// Keeps the recurrences from one transform to the next, unless they are large.
+    pub fn keeping(mut self) -> Self {
+        if self.degree <= KEPT_DEGREE {
+            self.kept.resize(self.degree + 1, OnceLock::new());
+        }
+        self
     }
 
     pub fn degree(&self) -> usize {

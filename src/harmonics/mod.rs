@@ -14,10 +14,10 @@
 
 mod basis;
 mod coefficients;
-pub(crate) mod direct;
+mod direct;
 mod grid;
 mod lanes;
-pub(crate) mod legendre;
+mod legendre;
 mod longitudes;
 mod recurrence;
 mod scattered;

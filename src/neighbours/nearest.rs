@@ -26,7 +26,9 @@ impl Tree {
         if count == 0 {
             return Vec::new();
         }
-        let ranked = vec![[f32::INFINITY; PROBES]; count];
+        // Nothing improves on a spare lane.
+        let start = |lane| if lane < group.len() { f32::INFINITY } else { -1.0 };
+        let ranked = vec![std::array::from_fn(start); count];
         let found = Vec::with_capacity(8 * count);
         let mut search = Search { tree: self, probes: Probes::new(group), ranked, found };
         let mut ranks = dispatch!(Level::new(), simd => {
@@ -108,6 +110,10 @@ impl Search<'_> {
         let lanes = S::f32s::LEN;
         for first in (0..PROBES / lanes).map(|part| part * lanes) {
             let new = S::f32s::from_slice(simd, &squares[first..][..lanes]);
+            let last = &self.ranked[self.ranked.len() - 1][first..][..lanes];
+            if !new.simd_lt(S::f32s::from_slice(simd, last)).any_true() {
+                continue;
+            }
             let mut before = new;
             for line in &mut self.ranked {
                 let old = S::f32s::from_slice(simd, &line[first..][..lanes]);

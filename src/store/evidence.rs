@@ -20,7 +20,7 @@ pub(super) fn encode<'a>(
     centres: &Points,
     tensors: &mut Outgoing<'a>,
 ) -> schema::Data {
-    let Evidence { sites, weights, targets, scales, scatter, intercept } = evidence;
+    let Evidence { sites, weights, targets, scales, scatter, intercept, kept: _ } = evidence;
     if !sites.is_same(centres) {
         tensors.put(SITES, sites.view());
     }
@@ -59,5 +59,13 @@ pub(super) fn decode(
         in_range("an output's scale", scale, scale > 0.0, "(0, inf)")?;
         in_range("a sum of squares", squares, squares >= 0.0, "[0, inf)")?;
     }
-    Ok(Evidence { sites, weights, targets, scales, scatter, intercept: data.intercept })
+    Ok(Evidence {
+        sites,
+        weights,
+        targets,
+        scales,
+        scatter,
+        intercept: data.intercept,
+        kept: Default::default(),
+    })
 }

@@ -17,7 +17,8 @@ fn matches_formula(kernel: impl Kernel + Clone + 'static, ratio: f64) {
     let (ones, precision) = (inverse.sum_axis(Axis(0)), inverse.sum());
     for intercept in [false, true] {
         let on = f64::from(intercept);
-        let scale = (y.dot(&inverse.dot(&y)) - on * ones.dot(&y).powi(2) / precision) / (50.0 - on);
+        let levelled = &inverse - &ones * &ones.view().insert_axis(Axis(1)) * (on / precision);
+        let scale = (levelled.dot(&y).pow2() / levelled.diag()).mean().unwrap();
         let latent = Array1::from_shape_fn(11, |i| {
             let k = all.slice(s![50 + i, ..50]);
             let level = on * (1.0 - ones.dot(&k)).powi(2) / precision;
@@ -50,8 +51,8 @@ fn a_tiny_ridge_gives_deviations_that_scale_with_the_targets() {
         let found = model.deviations(&x).unwrap();
         assert!(found.latent.iter().all(|&value| value > 0.0 && value < 1e4));
         assert_close(&(&found.latent.column(1) / 1e4), found.latent.column(0), 1e-9);
-        // Least squares on 16 features has leverages that sum to 16.
-        let noise = (model.predict_many(&x).unwrap() - &y).column(0).pow2().sum() / 99.0;
+        // Least squares on 16 features has leverages that sum to 16, and leaves 84 degrees of freedom.
+        let noise = (model.predict_many(&x).unwrap() - &y).column(0).pow2().sum() / 84.0;
         assert_close(&[found.latent.column(0).pow2().sum() / noise], &[16.0], 1e-2);
     }
 }
@@ -70,14 +71,31 @@ fn exact_intervals_cover_new_rows() {
 }
 
 #[test]
+fn intervals_fit_a_function_far_smoother_than_the_kernel() {
+    let rows = |n, seed| {
+        let (x, noisy) = data(n, 0.5, seed);
+        let smooth = x.view().column(2).mapv(|z| 28.0 * (1.0 - z * z));
+        (x, noisy - data(n, 0.0, seed).1 + smooth)
+    };
+    let ((x, y), fresh) = (rows(400, 7), rows(2000, 8));
+    let model = Ridge::tuned(ThreeLayer::new(Sphere::S2)).fit(&x, &y).unwrap();
+    let deviations = model.deviations(&fresh.0).unwrap();
+    assert!((0.85..0.95).contains(&coverage(&model, &fresh, &deviations)));
+    assert_eq!(model.clone().deviations(&fresh.0).unwrap(), deviations);
+}
+
+#[test]
 fn estimates_cover_new_rows_and_are_close_to_exact() {
     let ((x, y), fresh) = (data(15_000, 0.3, 4), data(1000, 0.3, 5));
     let fit = |x: &Points, y: &Array1<f64>| {
         let ridge = Ridge::new(ThreeLayer::new(Sphere::S2), 0.09 / x.len() as f64);
         ridge.intercept(true).fit(x, y).unwrap()
     };
-    let model = fit(&x, &y);
-    let [one, two] = [1, 2].map(|n| common::on_threads(n, || model.deviations(&fresh.0).unwrap()));
+    let [(model, one), (_, two)] = [1, 2].map(|threads| {
+        let model = fit(&x, &y);
+        let deviations = common::on_threads(threads, || model.deviations(&fresh.0).unwrap());
+        (model, deviations)
+    });
     assert!(one == two && !one.exact);
     assert!((0.85..0.95).contains(&coverage(&model, &fresh, &one)));
     assert_eq!(model.deviations(&x.select(&[]).unwrap()).unwrap().latent.dim(), (0, 1));

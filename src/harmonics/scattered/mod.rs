@@ -19,7 +19,7 @@ use self::torus::Torus;
 use self::window::Window;
 use super::coefficients::{Coefficients, checked_degree, representable};
 use super::direct;
-use super::legendre::Rings;
+use super::legendre::{KEPT_DEGREE, Rings};
 use crate::error::{Result, count_in, in_range, same_length};
 use crate::memory::Purpose;
 use crate::sphere::{Points, Sphere};
@@ -108,6 +108,8 @@ impl ScatteredTransform {
         PURPOSE.check(layout.cells(), 3, None)?;
         let torus = Torus::new(layout);
         let rings = Rings::new(degree, &torus.northern());
+        // Most plans are used once, and fresh pages for long recurrences cost more than they do.
+        let rings = if degree <= KEPT_DEGREE / 2 { rings.keeping() } else { rings };
         let sites = Sites::new(points.as_slice().as_chunks().0, layout)?;
         let gridded = Gridded { layout, rings, torus, window: Window::new(layout), sites };
         Ok(Self { degree, len, route: Route::Gridded(Arc::new(gridded)) })
@@ -222,8 +224,8 @@ impl Coefficients {
     /// keeping if the same points come again.
     ///
     /// # Accuracy
-    /// That of a [`ScatteredTransform`] at its tightest tolerance. The last digits at a point can
-    /// depend on how many others come with it.
+    /// That of a [`ScatteredTransform`] at a tolerance of `2.2e-16 · degree`, or 1e-14 if that is
+    /// more. The last digits at a point can depend on how many others come with it.
     ///
     /// # Errors
     /// [`DimensionMismatch`](crate::Error::DimensionMismatch) unless the points lie on S²,
@@ -238,6 +240,8 @@ impl Coefficients {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn evaluate(&self, points: &Points) -> Result<Array1<f64>> {
-        ScatteredTransform::new(points, self.degree(), TIGHTEST)?.synthesis(self)
+        // Rounding a point's coordinates already moves the values by this much.
+        let tolerance = TIGHTEST.max(self.degree() as f64 * f64::EPSILON);
+        ScatteredTransform::new(points, self.degree(), tolerance)?.synthesis(self)
     }
 }

@@ -131,7 +131,8 @@ fn place<S: Simd>(simd: S, points: &[[f64; 3]], side: usize, positions: &mut [[f
     }
 }
 
-/// The direction of `(x, y)` for `y ≥ 0`, in `[0, 1/2]` of a turn, to rounding.
+/// The direction of `(x, y)` for `y ≥ 0`, in `[0, 1/2]` of a turn, to rounding. It folds the angle
+/// once more than the arc tangent in `sphere`, and so needs half the terms.
 #[inline(always)]
 fn turns<S: Simd>(simd: S, y: f64x8<S>, x: f64x8<S>) -> f64x8<S> {
     /// The Chebyshev interpolant of `(atan(r)/r − 1)/r²` in `r²` up to `tan²(π/8)`, highest first.

@@ -1,6 +1,7 @@
 //! Predictive standard deviations.
 
 mod features;
+mod kept;
 mod local;
 mod sites;
 
@@ -8,11 +9,13 @@ use ndarray::{Array1, Array2};
 
 use super::Model;
 use super::problem::{Gram, Problem};
-use crate::error::{Error, Result, count_in};
+use crate::error::{Error, Result, count_in, representable};
 use crate::gram;
 use crate::kernel::Kernel;
+use crate::linalg::rounding_level;
 use crate::memory::Purpose;
 use crate::sphere::Points;
+use kept::Kept;
 
 const DEVIATIONS: Purpose = Purpose { what: "the deviations", remedy: "ask for fewer at a time" };
 
@@ -24,6 +27,9 @@ const SMALL_ORDER: usize = 1000;
 
 /// The points that meet a factor together.
 const BAND: usize = 1024;
+
+/// The most sites that the scale is estimated from.
+const SAMPLE: usize = 4096;
 
 /// Predictive standard deviations, with a row for each point and a column for each output.
 ///
@@ -54,22 +60,24 @@ impl Model {
     /// The function has covariance `s² K`, and a row of weight `w` has noise of variance
     /// `s² m λ / w`, for weights of mean 1. With `M = A + m λ W⁻¹` and `k = K(X, x)`, the latent
     /// variance is `s² (K(x, x) − kᵀ M⁻¹ k)`. An intercept adds `s² (1 − 1ᵀ M⁻¹ k)² / 1ᵀ M⁻¹ 1`.
-    /// Each output's `s²` has the greatest restricted likelihood, given the mean at each site. The
-    /// noise also counts the scatter of repeated rows. Clipping is ignored.
+    /// Each output's `s²` makes the sites' leave-one-out errors one deviation in the mean square, on
+    /// a sample of 4,096 if there are more. The noise also counts the scatter of repeated rows.
+    /// Clipping is ignored.
     ///
     /// Intervals are only as good as the kernel and λ, so tune them. At λ = 0 the data count as
     /// free of noise, unless repeats or a polynomial kernel's misfit show otherwise.
     ///
-    /// Each call factors a matrix, so ask for all points at once.
+    /// The first call factors a matrix. The model and its clones keep it for later calls, unless it
+    /// takes more than 256 MB.
     ///
     /// # Accuracy
     /// The answer is [exact](Deviations::exact) if that fits in memory and takes under 10¹²
     /// operations: `n³ / 3 + n² q` for `n` sites and `q` points, or `r² (2 n + 3 q)` for a polynomial
     /// kernel of lower rank `r`. It always is if `n` or `r` is at most 1,000.
     ///
-    /// Otherwise each point is conditioned on at least its 128 nearest sites, up to sign, and `s²`
-    /// comes from a sample of 4,096 sites. That is close for rough kernels on sites that fill few
-    /// dimensions. With smooth kernels, strong ridges or many dimensions, `latent` is too wide.
+    /// Otherwise each point is conditioned on at least its 128 nearest sites, up to sign. That is
+    /// close for rough kernels on sites that fill few dimensions. With smooth kernels, strong ridges
+    /// or many dimensions, `latent` is too wide.
     ///
     /// # Errors
     /// [`Error::Unsupported`] for a lasso, bridge, Nyström or gradient-flow fit;
@@ -90,11 +98,7 @@ impl Model {
             what: "only an exact ridge or minimum-norm fit has deviations",
             remedy: "fit with `Ridge` or `MinNorm`, without chosen centres",
         })?;
-        let (expected, found) =
-            (evidence.sites.sphere().ambient_dim(), points.sphere().ambient_dim());
-        if expected != found {
-            return Err(Error::DimensionMismatch { expected, found });
-        }
+        evidence.sites.sphere().expect(points.sphere())?;
         let (sites, levels) = (evidence.sites.len(), usize::from(evidence.intercept));
         count_in("the number of distinct sites", sites, levels + 1, usize::MAX)?;
         let rows: f64 = evidence.weights.iter().sum();
@@ -120,10 +124,7 @@ impl Model {
                         * (amplitudes[k] * variance + unsmoothed[k] + noise * noises[k]).sqrt()
                 }));
             }
-            if !values.iter().all(|value| value.is_finite()) {
-                let remedy = "scale the targets down";
-                return Err(Error::Overflow { what: "a deviation", remedy });
-            }
+            representable("a deviation", &values, "scale the targets down")?;
             let shape = (points.len(), noises.len());
             Ok(Array2::from_shape_vec(shape, values).expect("the lengths agree"))
         };
@@ -181,6 +182,14 @@ impl Process<'_> {
     }
 }
 
+/// The `s²` of each output, from the sites' squared leave-one-out errors over their variances.
+/// Unlike the likeliest `s²`, it stays right where the function is smoother than the kernel.
+fn mean_ratio(ratios: impl IntoIterator<Item = Array1<f64>>) -> Result<Array1<f64>> {
+    let mut count = 0.0;
+    let sum = ratios.into_iter().inspect(|_| count += 1.0).reduce(|sum, ratio| sum + ratio);
+    Ok(sum.ok_or(Error::IllConditioned { condition: 1.0 / rounding_level(0) })? / count)
+}
+
 /// The squared length of each row.
 fn squares(rows: &Array2<f64>) -> Array1<f64> {
     rows.outer_iter().map(|row| row.dot(&row)).collect()
@@ -201,6 +210,8 @@ pub(crate) struct Evidence {
     pub scatter: Array1<f64>,
     /// Whether an intercept was fitted.
     pub intercept: bool,
+    /// What earlier deviations have worked out.
+    pub kept: Kept,
 }
 
 impl Evidence {
@@ -212,6 +223,7 @@ impl Evidence {
             scales: problem.units.scales,
             scatter: problem.units.scatter,
             intercept: problem.intercept,
+            kept: Kept::default(),
         }
     }
 }

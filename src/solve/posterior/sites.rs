@@ -2,10 +2,11 @@
 
 use ndarray::{Array1, Array2, Axis, aview1};
 
-use super::{Posterior, Process, squares};
+use super::kept::recall;
+use super::{BAND, Posterior, Process, SAMPLE, mean_ratio, squares};
 use crate::error::Result;
 use crate::gram::{self, Prepared};
-use crate::linalg::{Entries, Pivoted};
+use crate::linalg::{Entries, Pivoted, vectors};
 use crate::solve::problem::Gram;
 use crate::sphere::Points;
 
@@ -19,10 +20,11 @@ struct Balanced<'a> {
 impl Entries for Balanced<'_> {
     fn among(&self, indices: &[usize]) -> Result<Array2<f64>> {
         let mut block = self.gram.among(indices)?;
-        for ((i, j), entry) in block.indexed_iter_mut() {
-            let (i, j) = (indices[i], indices[j]);
-            *entry =
-                if i == j { self.diagonal[i] } else { *entry / (self.roots[i] * self.roots[j]) };
+        let roots = self.roots.select(Axis(0), indices);
+        for (place, (mut row, &i)) in block.outer_iter_mut().zip(indices).enumerate() {
+            let own = self.roots[i];
+            row.zip_mut_with(&roots, |entry, root| *entry /= root * own);
+            row[place] = self.diagonal[i];
         }
         Ok(block)
     }
@@ -30,7 +32,8 @@ impl Entries for Balanced<'_> {
     fn rows(&self, indices: &[usize]) -> Result<Array2<f64>> {
         let mut rows = self.gram.rows(indices)?;
         for (mut row, &i) in rows.outer_iter_mut().zip(indices) {
-            row.zip_mut_with(&self.roots, |entry, root| *entry /= root * self.roots[i]);
+            let own = self.roots[i];
+            row.zip_mut_with(&self.roots, |entry, root| *entry /= root * own);
             row[i] = self.diagonal[i];
         }
         Ok(rows)
@@ -103,19 +106,48 @@ impl Conditioned {
         let means = self.residuals.outer_iter().map(|row| row.dot(&links.row(0)));
         means.collect::<Array1<f64>>() + &self.levels
     }
+
+    /// The `s²` of each output, from the pivots at `places`. For the inverse `Q` of `M`, less its part
+    /// along the intercept, a site's leave-one-out error is `(Q y)ᵢ / Qᵢᵢ`, of variance `s² / Qᵢᵢ`.
+    fn amplitudes(&self, mut places: Vec<usize>) -> Result<Array1<f64>> {
+        let (rank, mut ratios) = (self.factor.rank(), Vec::new());
+        if rank <= usize::from(self.ones.is_some()) {
+            return Ok(Array1::zeros(self.levels.len()));
+        }
+        places.retain(|&place| place < rank);
+        for places in places.chunks(BAND) {
+            let mut units = Array2::zeros((places.len(), rank));
+            places.iter().enumerate().for_each(|(row, &place)| units[[row, place]] = 1.0);
+            let mut units = self.factor.whiten(units);
+            if let Some(ones) = &self.ones {
+                let precision = ones.dot(ones);
+                for mut unit in units.outer_iter_mut() {
+                    unit.scaled_add(-unit.dot(ones) / precision, ones);
+                }
+            }
+            let errors = vectors::cross(&units, &self.residuals);
+            let pairs = errors.outer_iter().zip(squares(&units)).filter(|pair| pair.1 > 0.0);
+            ratios.extend(pairs.map(|(errors, inverse)| errors.pow2() / inverse));
+        }
+        mean_ratio(ratios)
+    }
 }
+
+/// The process given every site, and the `s²` of each output.
+pub(super) struct Whole(Conditioned, Array1<f64>);
 
 impl Process<'_> {
     /// Conditions on every site.
     pub(super) fn by_sites(&self, points: &Points) -> Result<Posterior> {
-        let gram = Gram::new(self.kernel, &self.evidence.sites)?;
-        let given = Conditioned::new(self, &gram, &Vec::from_iter(0..gram.len()))?;
-        let spare = given.factor.rank().saturating_sub(usize::from(self.evidence.intercept));
-        Ok(Posterior {
-            variances: self
-                .in_bands(points, |band| Ok(given.variances(band, &given.links(band)?)))?,
-            amplitudes: squares(&given.residuals) / spare.max(1) as f64,
-            shift: self.shift,
-        })
+        let sites = &self.evidence.sites;
+        let whole = recall(&self.evidence.kept.sites, sites.len().saturating_pow(2), || {
+            let gram = Gram::new(self.kernel, sites)?;
+            let given = Conditioned::new(self, &gram, &Vec::from_iter(0..sites.len()))?;
+            given.amplitudes(gram.sample(SAMPLE)).map(|amplitudes| Whole(given, amplitudes))
+        })?;
+        let Whole(given, amplitudes) = &*whole;
+        let variances =
+            self.in_bands(points, |band| Ok(given.variances(band, &given.links(band)?)))?;
+        Ok(Posterior { variances, amplitudes: amplitudes.clone(), shift: self.shift })
     }
 }

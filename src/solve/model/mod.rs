@@ -1,21 +1,20 @@
 //! A fitted function.
 
+mod body;
+mod names;
+
 use std::fmt;
 use std::sync::Arc;
 
 use ndarray::{Array1, Array2, ArrayView1, ArrayView2, Axis};
 
 use super::fit::Settings;
-use super::{Evidence, Method, Report, harmonic};
-use crate::error::{Error, Result};
+use super::{Evidence, Report};
+use crate::error::{Error, Result, representable};
 use crate::gram::Prepared;
-use crate::harmonics::{Coefficients, ScatteredTransform};
-use crate::kernel::Kernel;
-use crate::memory::Purpose;
-use crate::product::{self, TOLERANCE};
+use crate::harmonics::Coefficients;
 use crate::sphere::{Points, Sphere};
-
-const PREDICTIONS: Purpose = Purpose { what: "the predictions", remedy: "predict fewer at a time" };
+pub(crate) use body::Body;
 
 /// A fitted function, `f(x) = c + Σ aᵢ K(zᵢ, x)` for each output, or the same function as a
 /// sum of [harmonics](Self::harmonics). Clones share the coefficients.
@@ -40,52 +39,6 @@ pub struct Model {
     pub(crate) report: Report,
     /// Kept by exact ridge and minimum-norm fits, for their deviations.
     pub(crate) evidence: Option<Arc<Evidence>>,
-}
-
-/// The function without its intercept: a weighted sum of the kernel at some centres, or a
-/// harmonic series for each output and no centres.
-pub(crate) struct Body {
-    pub kernel: Arc<dyn Kernel>,
-    pub centres: Prepared,
-    pub coefficients: Array2<f64>,
-    pub series: Option<Vec<Coefficients>>,
-}
-
-impl Body {
-    fn evaluate(&self, points: &Points, method: Method) -> Result<Array2<f64>> {
-        let Some(series) = &self.series else {
-            let (kernel, weights) = (&*self.kernel, self.coefficients.view());
-            // A split fit's residual already counts the error of that product.
-            return match method {
-                Method::Split => {
-                    product::evaluate(kernel, points, &self.centres, weights, TOLERANCE)
-                }
-                _ => product::evaluate_precisely(kernel, points, &self.centres, weights),
-            };
-        };
-        let shape = (points.len(), series.len());
-        let values = Array2::from_shape_vec(shape, PREDICTIONS.zeros(shape.0, shape.1)?);
-        let mut values = values.expect("the lengths agree");
-        let transform =
-            ScatteredTransform::new(points, series[0].degree(), harmonic::TRANSFORM_ERROR)?;
-        for (mut column, series) in values.columns_mut().into_iter().zip(series) {
-            column.assign(&transform.synthesis(series)?);
-        }
-        Ok(values)
-    }
-
-    /// By the addition theorem, `Σ aᵢ K(zᵢ, ·)` has the coefficients `κ_l Σ aᵢ Y_lm(zᵢ)`.
-    fn harmonics(&self) -> Result<Vec<Coefficients>> {
-        if let Some(series) = &self.series {
-            return Ok(series.clone());
-        }
-        let centres = self.centres.points();
-        let degree = harmonic::degree(&*self.kernel, centres.sphere())?;
-        let eigenvalues = harmonic::eigenvalues(&*self.kernel, degree)?;
-        let transform = ScatteredTransform::new(centres, degree, harmonic::TRANSFORM_ERROR)?;
-        let outputs = self.coefficients.columns().into_iter();
-        outputs.map(|weights| transform.adjoint(&weights)?.filtered(|l| eigenvalues[l])).collect()
-    }
 }
 
 impl Model {
@@ -135,9 +88,9 @@ impl Model {
     /// The prediction at each point, for a model of one output.
     ///
     /// # Accuracy
-    /// On S², large batches take the near-linear product of [`Kernel::apply`], so the last digits at
+    /// On S², large batches take the near-linear product of [`apply`](crate::Kernel::apply), so the last digits at
     /// a point depend on its batch. A sample is checked by direct sums, which take over if it is off
-    /// by 2e-8 of the largest prediction. After a [`Method::Split`] fit, the error is instead of the
+    /// by 2e-8 of the largest prediction. After a [`Split`](super::Method::Split) fit, the error is instead of the
     /// size of the report's residual.
     ///
     /// # Errors
@@ -182,9 +135,7 @@ impl Model {
         for (mut column, &level) in values.columns_mut().into_iter().zip(&self.intercept) {
             column += level;
         }
-        if !values.iter().all(|value| value.is_finite()) {
-            return Err(Error::Overflow { what: "a prediction", remedy: "scale the targets down" });
-        }
+        representable("a prediction", &values, "scale the targets down")?;
         if let Some(bound) = self.clip {
             values.mapv_inplace(|value| value.clamp(-bound, bound));
         }
@@ -273,9 +224,7 @@ impl Model {
             what: "only a network with a design matrix has a weight change",
             remedy: "read the model's `coefficients`",
         })??;
-        if !change.iter().all(|value| value.is_finite()) {
-            return Err(Error::Overflow { what: "a weight", remedy: "scale the targets down" });
-        }
+        representable("a weight", &change, "scale the targets down")?;
         Ok(change)
     }
 
@@ -315,91 +264,6 @@ impl Model {
     /// ```
     pub fn report(&self) -> &Report {
         &self.report
-    }
-
-    /// Records the names of the columns that gave the points, for whoever reads new points later.
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
-    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
-    /// assert_eq!(model.with_columns(["lat", "lon"]).columns().unwrap(), ["lat", "lon"]);
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    #[must_use]
-    pub fn with_columns(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.columns = Some(names.into_iter().map(Into::into).collect());
-        self
-    }
-
-    /// The names given to [`with_columns`](Self::with_columns), if any.
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
-    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
-    /// assert_eq!(model.columns(), None);
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    pub fn columns(&self) -> Option<&[String]> {
-        self.columns.as_deref()
-    }
-
-    /// Records the class that each output scores, for
-    /// [`Classifier::from_model`](super::Classifier::from_model).
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
-    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
-    /// assert_eq!(model.with_classes(["sea"]).classes().unwrap(), ["sea"]);
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    #[must_use]
-    pub fn with_classes(mut self, names: impl IntoIterator<Item: Into<String>>) -> Self {
-        self.classes = Some(names.into_iter().map(Into::into).collect());
-        self
-    }
-
-    /// The names given to [`with_classes`](Self::with_classes), if any.
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
-    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
-    /// assert_eq!(model.classes(), None);
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    pub fn classes(&self) -> Option<&[String]> {
-        self.classes.as_deref()
-    }
-
-    /// Records the name of what is predicted.
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
-    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
-    /// assert_eq!(model.with_target("depth").target(), Some("depth"));
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    #[must_use]
-    pub fn with_target(mut self, name: impl Into<String>) -> Self {
-        self.target = Some(name.into());
-        self
-    }
-
-    /// The name given to [`with_target`](Self::with_target), if any.
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// # let (kernel, x) = (ThreeLayer::new(Sphere::S2), Points::fibonacci(3)?);
-    /// let model = MinNorm::new(kernel).fit(&x, &[1.0, 4.0, 9.0])?;
-    /// assert_eq!(model.target(), None);
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    pub fn target(&self) -> Option<&str> {
-        self.target.as_deref()
     }
 }
 
