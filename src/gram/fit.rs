@@ -26,6 +26,9 @@ const NODES: usize = 64;
 /// cosine is rounded. A longer one is summed from the gap near the ends.
 const GENTLE_DEGREE: usize = 64;
 
+/// Up to this gap that is the more accurate way, which the samples for a table take.
+const STEEPEST: f64 = 0.25;
+
 /// The octaves of a function's table. Angles below 4e-8 are then left to a function with a cusp.
 const OCTAVES: u32 = 46;
 
@@ -59,8 +62,8 @@ impl Profile {
 
     /// The series `Σ terms[k] T_k(t)`, whose values at 1 and −1 are `ends`.
     pub(crate) fn chebyshev(terms: &[f64], ends: [f64; 2]) -> Self {
-        let series = |steep: bool| Self::series(paired(terms), Variable::Cosine { steep }, ends);
-        let (octaves, exact) = (2 * terms.len().max(1).ilog2() + 2, series(true));
+        let series = |steep: f64| Self::series(paired(terms), Variable::Cosine { steep }, ends);
+        let (octaves, exact) = (2 * terms.len().max(1).ilog2() + 2, series(STEEPEST));
         let error = TOLERANCE * terms.iter().map(|term| term.abs()).sum::<f64>();
         let affordable = |&bits: &u32| Table::samples(octaves, bits) * terms.len() <= TABLE_TERMS;
         let mut tables = (BITS[0]..octaves / 2 + BITS[0])
@@ -68,7 +71,7 @@ impl Profile {
             .map(|bits| Table::fit(&|gaps| exact.sample(gaps), octaves, bits, error));
         match tables.find(|table| table.missed == 0.0) {
             Some(table) => Self { form: Form::Table(table.into(), (0.0, 1.0)), ends },
-            None => series(terms.len() > GENTLE_DEGREE),
+            None => series(if terms.len() > GENTLE_DEGREE { cosines::NEAR } else { 0.0 }),
         }
     }
 
@@ -161,4 +164,27 @@ fn truncated(mut terms: Vec<[f64; 2]>, peak: f64) -> Option<Vec<[f64; 2]>> {
     let floor = (3.0 * noise).max(NEGLIGIBLE * peak);
     terms.truncate(terms.iter().rposition(|term| size(term) > floor).map_or(0, |last| last + 1));
     (noise <= TOLERANCE * peak).then_some(terms)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::prelude::*;
+
+    #[test]
+    fn long_and_sharp_kernels_get_whole_tables() {
+        let needlet = |frequency| Box::new(Needlet::new(Sphere::S2, frequency).unwrap());
+        let kernels: [Box<dyn Zonal>; 6] = [
+            needlet(32),
+            needlet(64),
+            needlet(1000),
+            Box::new(Spectral::matern(Sphere::S2, 2.5, 0.3).unwrap()),
+            Box::new(Matern::new(Sphere::S2, Smoothness::Half, 1e-3).unwrap()),
+            Box::new(Gaussian::new(Sphere::S2, 1e-4).unwrap()),
+        ];
+        for (which, kernel) in kernels.iter().enumerate() {
+            let form = kernel.known().unwrap().profile().form;
+            assert!(matches!(form, Form::Table(table, _) if table.missed < 1e-6), "{which}");
+        }
+    }
 }

@@ -245,6 +245,17 @@ pub(crate) fn matrix(
     rows: &Prepared,
     columns: &Prepared,
 ) -> Result<Array2<f64>> {
+    // Packing many long columns for a few rows would take longer than their inner products.
+    let (few, many) = (rows.points.len(), columns.points.len());
+    if (1..=4 * PANEL).contains(&few)
+        && many > PANEL * few
+        && columns.points.sphere().ambient_dim() >= SHALLOW
+        && columns.panels.get().is_none()
+        && kernel.zonal().is_some()
+        && rows.points.sphere() == columns.points.sphere()
+    {
+        return Ok(matrix(kernel, columns, rows)?.t().as_standard_layout().into_owned());
+    }
     let block = kernel.block(rows, columns)?;
     matrix::fill(&Layout::new(&*block, rows, columns))
 }

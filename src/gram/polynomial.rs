@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use fearless_simd::prelude::*;
 
-use super::cosines::{self, NEAR};
+use super::cosines;
 use super::series::{GROUP, Series};
 use crate::error::Result;
 
@@ -25,8 +25,8 @@ pub(super) struct Polynomial {
 /// What `w` and `o` are at the cosine `t`.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Variable {
-    /// `w = 2t² − 1` and `o = t`. A `steep` series is summed from the gap near the ends.
-    Cosine { steep: bool },
+    /// `w = 2t² − 1` and `o = t`. Where the gap is below `steep`, the series is summed from it.
+    Cosine { steep: f64 },
     /// With `z = (1 − bias²) t + bias²`, `s = √(1 − z)` and `c = √(1 + z)`: `o = c − s`, and `w`
     /// runs from −1 to 1 as `c + s` falls from 2 to √2. A function that is analytic in the
     /// angle is analytic in these, corners at `t = ±1` included.
@@ -47,15 +47,13 @@ impl Polynomial {
         match self.variable {
             Variable::Cosine { steep } => self.map_by(simd, CosineSteps, steep, directly, gaps),
             Variable::Distance { slope, offset } => {
-                self.map_by(simd, DistanceSteps { slope, offset }, false, directly, gaps)
+                self.map_by(simd, DistanceSteps { slope, offset }, 0.0, directly, gaps)
             }
             // Apart, so that the usual case is compiled without the lift.
             Variable::Halves { bias: 0.0 } => {
-                self.map_by(simd, HalvesSteps(0.0), false, directly, gaps)
+                self.map_by(simd, HalvesSteps(0.0), 0.0, directly, gaps)
             }
-            Variable::Halves { bias } => {
-                self.map_by(simd, HalvesSteps(bias), false, directly, gaps)
-            }
+            Variable::Halves { bias } => self.map_by(simd, HalvesSteps(bias), 0.0, directly, gaps),
         }
     }
 
@@ -64,12 +62,12 @@ impl Polynomial {
         &self,
         simd: S,
         steps: impl Steps,
-        steep: bool,
+        steep: f64,
         directly: Directly,
         gaps: &mut [f64],
     ) -> Result<()> {
         let (lanes, size) = (S::f64s::LEN, GROUP * S::f64s::LEN);
-        let special = if steep { NEAR } else { self.direct_below };
+        let special = steep.max(self.direct_below);
         let (series, scale) = (&*self.series, self.scale);
         let mut next = steps.begin_group(simd, gaps);
         for start in (0..gaps.len() / size).map(|group| group * size) {
@@ -88,8 +86,8 @@ impl Polynomial {
             }
             let group = &mut gaps[start..][..size];
             if least.simd_lt(special).any_true() {
-                if steep {
-                    values = self.redo_steep(simd, group, o, values);
+                if steep > 0.0 {
+                    values = self.redo_steep(simd, steep, group, o, values);
                 }
                 for (value, gaps) in values.iter_mut().zip(group.chunks_exact(lanes)) {
                     let direct = S::f64s::from_slice(simd, gaps).abs().simd_lt(self.direct_below);
@@ -111,6 +109,7 @@ impl Polynomial {
     fn redo_steep<S: Simd>(
         &self,
         simd: S,
+        steep: f64,
         gaps: &[f64],
         o: [S::f64s; GROUP],
         mut values: [S::f64s; GROUP],
@@ -122,7 +121,7 @@ impl Polynomial {
         }
         let exact = self.series.sum_near_one(simd, step, o);
         for i in 0..GROUP {
-            values[i] = small[i].simd_lt(NEAR).select(exact[i] * self.scale, values[i]);
+            values[i] = small[i].simd_lt(steep).select(exact[i] * self.scale, values[i]);
         }
         values
     }

@@ -14,6 +14,7 @@ use faer::{Mat, MatMut, MatRef, Par};
 use ndarray::{Array2, Axis};
 
 use super::blocks::{self, columns, columns_mut};
+use super::vectors;
 use super::{largest, rounding_level, scattered};
 use crate::error::Result;
 use crate::memory::Purpose;
@@ -197,10 +198,12 @@ impl Pivoted {
                 break;
             };
             // The row of each pick turns into its column of `U`.
-            let (pivot, mut column) = (diagonal[pick], schur.row(pick).to_owned());
+            let (pivot, mut weights) = (diagonal[pick], vec![0.0; size]);
             for (&earlier, weight) in picks.iter().zip(&pivots) {
-                column.scaled_add(-weight * schur[[earlier, pick]], &schur.row(earlier));
+                weights[earlier] = weight * schur[[earlier, pick]];
             }
+            let column = vectors::subtract(vectors::row(&schur, pick), &schur, &weights);
+            let mut column = ndarray::Array1::from(column);
             column /= pivot;
             diagonal.iter_mut().zip(&column).for_each(|(entry, u)| *entry -= pivot * u * u);
             diagonal[pick] = 0.0;
