@@ -63,7 +63,9 @@ impl Table {
         for (piece, gaps) in values.chunks_mut(SAMPLES).take(count).enumerate() {
             let ([low, high], sign) = (bounds(piece), if piece % 2 == 0 { 1.0 } else { -1.0 });
             for (gap, x) in gaps.iter_mut().zip(places) {
-                *gap = (low - floor + 0.5 * (1.0 + x) * (high - low)).copysign(sign);
+                // The last piece reaches into the other hemisphere.
+                let size = low - floor + 0.5 * (1.0 + x) * (high - low);
+                *gap = sign * if size > 1.0 { size - 2.0 } else { size };
             }
         }
         source(&mut values);
