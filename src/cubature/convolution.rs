@@ -1,15 +1,15 @@
 //! Convolution with a kernel, from a function's values at a rule's points.
 
-use ndarray::Array2;
+use ndarray::{Array2, Axis};
 
 use super::Cubature;
-use crate::error::{Result, count_in};
+use crate::error::{Result, count_in, representable};
 use crate::expansion::Spectrum;
 use crate::harmonics::{Coefficients, ScatteredTransform};
 use crate::kernel::Kernel;
 use crate::memory::Purpose;
 use crate::sphere::{Points, Sphere};
-use crate::values::Values;
+use crate::values::{self, Values};
 
 /// A polynomial kernel costs its degree for each pair of points, and a transform at most the
 /// degree squared for each point. Transforms take over at this many points a degree in both sets.
@@ -52,7 +52,9 @@ impl Cubature {
         sites.sphere().expect(at.sphere())?;
         let least = degree.unwrap_or(0);
         count_in("the degree of a rule for this kernel", self.degree, least, usize::MAX)?;
-        let terms = self.weighted(values)?;
+        let mut terms = values::checked(values, sites.len(), ["value", "values"])?;
+        terms *= &self.weights().insert_axis(Axis(1));
+        representable("an integral", &terms, "scale the values down")?;
         let suits_transforms = |&degree: &usize| {
             at.sphere() == Sphere::S2
                 && degree <= Coefficients::MAX_DEGREE

@@ -14,7 +14,7 @@ mod min_norm;
 
 use std::fmt;
 
-use ndarray::{Array1, Array2, ArrayView1, Axis};
+use ndarray::{Array1, ArrayView1, Axis};
 
 use crate::error::{Error, Result, representable};
 use crate::sphere::{Points, Sphere};
@@ -114,21 +114,14 @@ impl Cubature {
     /// # Ok::<(), spherical_kernels::Error>(())
     /// ```
     pub fn integrate_many(&self, values: &(impl Values + ?Sized)) -> Result<Array1<f64>> {
-        let terms = self.weighted(values)?;
-        let mut integrals = Array1::zeros(terms.ncols());
-        for run in terms.axis_chunks_iter(Axis(0), RUN) {
-            integrals += &run.sum_axis(Axis(0));
+        let values = values::checked(values, self.points.len(), ["value", "values"])?;
+        let mut integrals = Array1::zeros(values.ncols());
+        let weights = self.weights.axis_chunks_iter(Axis(0), RUN);
+        for (run, weights) in values.axis_chunks_iter(Axis(0), RUN).zip(weights) {
+            integrals += &weights.dot(&run);
         }
-        finite(&integrals)?;
+        representable("an integral", &integrals, "scale the values down")?;
         Ok(integrals)
-    }
-
-    /// Each row of `values` times its weight.
-    fn weighted(&self, values: &(impl Values + ?Sized)) -> Result<Array2<f64>> {
-        let mut terms = values::checked(values, self.points.len(), ["value", "values"])?;
-        terms *= &self.weights().insert_axis(Axis(1));
-        finite(&terms)?;
-        Ok(terms)
     }
 }
 
@@ -140,10 +133,6 @@ impl fmt::Debug for Cubature {
             .field("points", &self.points.len())
             .finish_non_exhaustive()
     }
-}
-
-fn finite<'a>(numbers: impl IntoIterator<Item = &'a f64>) -> Result<()> {
-    representable("an integral", numbers, "scale the values down")
 }
 
 /// The sphere's area, if its shares among `count` points keep their digits.

@@ -5,6 +5,9 @@ use super::{Taylor, checks};
 use crate::error::{Result, count_in};
 use crate::sphere::{Angle, Sphere};
 
+/// From this size of the cosine on, the recurrence carries differences.
+const CAP: f64 = 0.5;
+
 /// A series `Σ c_l P_l(t)` in the Gegenbauer polynomials of a sphere in ℝᵈ.
 ///
 /// `P_0 = 1`, `P_1 = t` and `(l + d − 2) P_{l+1} = (2l + d − 2) t P_l − l P_{l−1}`, so `P_l(1) = 1`.
@@ -104,6 +107,36 @@ impl Gegenbauer {
         self.coefficients.iter().zip(values(self.sphere, angle)).map(|(c, p)| c * p).sum()
     }
 
+    /// Adds the [`value`](Self::value) at each angle to `sums`, many side by side.
+    pub(crate) fn add_values(&self, angles: &[Angle], sums: &mut [f64]) {
+        const LANES: usize = 8;
+        let mut add = |group: &[usize]| {
+            let lanes = std::array::from_fn(|lane| angles[group[lane.min(group.len() - 1)]]);
+            let mut totals = [0.0; LANES];
+            for (c, values) in
+                self.coefficients.iter().zip(values_near::<LANES>(self.sphere, lanes))
+            {
+                totals.iter_mut().zip(values).for_each(|(total, p)| *total += c * p);
+            }
+            group.iter().zip(totals).for_each(|(&i, total)| sums[i] += total);
+        };
+        // Angles share a recurrence if they lie in the same cap, or between the two.
+        let (mut groups, mut sizes) = ([[0; LANES]; 3], [0; 3]);
+        for (i, t) in angles.iter().map(|angle| angle.cosine()).enumerate() {
+            let zone = usize::from(t > -CAP) + usize::from(t >= CAP);
+            groups[zone][sizes[zone]] = i;
+            sizes[zone] = (sizes[zone] + 1) % LANES;
+            if sizes[zone] == 0 {
+                add(&groups[zone]);
+            }
+        }
+        groups
+            .iter()
+            .zip(sizes)
+            .filter(|pair| pair.1 > 0)
+            .for_each(|(group, size)| add(&group[..size]));
+    }
+
     /// The sum at the cosine `t`.
     ///
     /// # Errors
@@ -184,7 +217,7 @@ pub(super) fn values_near<const N: usize>(
     angles: [Angle; N],
 ) -> impl Iterator<Item = [f64; N]> {
     let (shift, first) = (sphere.ambient_dim() as f64 - 2.0, angles[0].cosine());
-    let (plain, flip) = (first.abs() < 0.5, 1.0_f64.copysign(first));
+    let (plain, flip) = (first.abs() < CAP, 1.0_f64.copysign(first));
     let gap = |angle: Angle| 2.0 * angle.half_sine().min(angle.half_cosine()).powi(2);
     let factor = angles.map(|angle| if plain { flip * angle.cosine() } else { -gap(angle) });
     // `step` is the next value, or the difference that leads to it.

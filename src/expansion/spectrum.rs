@@ -290,17 +290,6 @@ impl Spectrum {
         self.remainder
     }
 
-    /// The largest of the [`errors`](Self::errors).
-    ///
-    /// ```
-    /// # use spherical_kernels::prelude::*;
-    /// assert_eq!(Spectrum::from_masses(Sphere::S2, [1.0])?.error(), None);
-    /// # Ok::<(), spherical_kernels::Error>(())
-    /// ```
-    pub fn error(&self) -> Option<f64> {
-        Some(self.errors()?.iter().copied().fold(0.0, f64::max))
-    }
-
     /// An estimate from above of each eigenvalue's absolute error, if they came from quadrature.
     ///
     /// ```

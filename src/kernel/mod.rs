@@ -16,9 +16,6 @@
 //! | [`Combined`] | a sum, product or multiple of any here | |
 //! | [`Custom`] | a closure | |
 //!
-//! Where a peak is narrower than about 0.01, or a deep network has a tiny bias or hundreds of
-//! layers, pairs within 3.6° of equal or opposite take the scalar formula. All others are on vectors.
-//!
 //! `d` is the ambient dimension: points are unit vectors in ℝᵈ. The [crate's page](crate) cites
 //! both papers.
 
@@ -138,12 +135,12 @@ pub trait Kernel: Tiles {
     /// The product `K(x, z) v`, for a matrix whose entries are each within `tolerance · K(1)` of
     /// those of [`cross`](Self::cross).
     ///
-    /// On S², a [`Zonal`] kernel that is smooth away from `t = ±1` can be split into a polynomial,
-    /// which harmonic transforms apply, and a remainder that is summed over near and nearly opposite
-    /// pairs. That takes time close to linear in the points, and is chosen where it is faster: from
-    /// about 3,000 points spread over the globe, and 20,000 to 100,000 within a degree or two. Other
-    /// kernels, other spheres and tolerances below `1e-13` take the direct sum, in half the time if
-    /// `x` is `z`. Smoothness is judged from samples, as [`Zonal`] describes.
+    /// On S² and the circle, a [`Zonal`] kernel that is smooth away from `t = ±1` can be split into a
+    /// polynomial, which harmonic transforms apply, and a remainder that is summed over near and
+    /// nearly opposite pairs. That takes time close to linear in the points, and is chosen where it is
+    /// faster: from about 3,000 points spread over the globe, and 20,000 to 100,000 within a degree or
+    /// two. Other kernels, other spheres and tolerances below `1e-13` take the direct sum, in half the
+    /// time if `x` is `z`. Smoothness is judged from samples, as [`Zonal`] describes.
     ///
     /// # Accuracy
     /// Nearly all entries are much closer than the tolerance. A kernel of steep slope `s K(1)` adds

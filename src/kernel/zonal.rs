@@ -13,9 +13,10 @@ use crate::sphere::{Angle, Points, Sphere};
 ///
 /// Matrices and products do not call [`value`](Self::value) for each entry if they can help it.
 /// They fit polynomials to it, check them to `4e-14` of its peak at 2,048 angles that crowd both
-/// ends, and evaluate those on vectors. Where no fit passes (a kink, a narrow peak at
-/// either end) they call it. Elsewhere a bump under 0.002 radians wide, which no positive definite
-/// kernel has without such a peak, needs [`Custom::direct`](super::Custom::direct).
+/// ends, and evaluate those on vectors. Where no fit passes (at a kink, or where it is noisy) they
+/// call it. Away from the ends, a bump under 0.002 radians wide needs
+/// [`Custom::direct`](super::Custom::direct). No positive definite kernel has one without as narrow
+/// a peak.
 ///
 /// ```
 /// use spherical_kernels::prelude::*;

@@ -71,6 +71,8 @@ impl Around {
     pub fn new(direction: Array2<f64>, law: impl FnOnce(Sphere) -> Colatitude) -> Result<Self> {
         let row = if direction.ncols() == 1 { direction.reversed_axes() } else { direction };
         same_length("direction", 1, row.nrows())?;
+        // A direction is a parameter, so its errors name no row of data.
+        let refusal = |name, value, range| Error::OutOfRange { name, value, range };
         let axis = Points::normalized(&row).map_err(|error| match error {
             Error::ZeroRow { .. } => refusal("the length of the direction", 0.0, "(0, ∞)"),
             Error::NotFinite { value, .. } => {
@@ -98,9 +100,4 @@ impl Around {
             }
         }
     }
-}
-
-/// A direction is a parameter, so its errors name no row of data.
-fn refusal(name: &'static str, value: f64, range: &'static str) -> Error {
-    Error::OutOfRange { name, value, range }
 }

@@ -102,8 +102,27 @@ impl Points {
         let centre = |i: usize, count: usize, reach: f64| {
             reach * ((2 * i + 1) as f64 - count as f64) / count as f64
         };
-        Points::tabulate(rows.saturating_mul(columns), |i| {
-            place(-centre(i / columns, rows, 90.0), centre(i % columns, columns, 180.0))
+        Points::filled(Sphere::S2, rows.saturating_mul(columns), |values| {
+            if values.is_empty() {
+                return Ok(());
+            }
+            // The first row holds the longitudes' sines and cosines until the others are made.
+            let (first, rest) = values.as_chunks_mut().0.split_at_mut(columns);
+            for (j, slot) in first.iter_mut().enumerate() {
+                (slot[0], slot[1]) = sin_cos_degrees(centre(j, columns, 180.0));
+            }
+            let lat = |i: usize| sin_cos_degrees(-centre(i, rows, 90.0));
+            for_each_block(rest.as_flattened_mut(), 3 * columns, 0.5, |start, block| {
+                for (i, row) in block.as_chunks_mut().0.chunks_mut(columns).enumerate() {
+                    let lat = lat(1 + start + i);
+                    for (point, lon) in row.iter_mut().zip(&*first) {
+                        *point = vector(lat, (lon[0], lon[1]));
+                    }
+                }
+            });
+            let lat = lat(0);
+            first.iter_mut().for_each(|slot| *slot = vector(lat, (slot[0], slot[1])));
+            Ok(())
         })
     }
 }
@@ -122,7 +141,9 @@ fn from_columns(lat: &Array2<f64>, lon: &Array2<f64>) -> Result<Points> {
             return Err(Error::Latitude { row, lat, lon });
         }
     }
-    Points::tabulate(lat.nrows(), |i| place(lat[[i, 0]], lon[[i, 0]]))
+    Points::tabulate(lat.nrows(), |i| {
+        vector(sin_cos_degrees(lat[[i, 0]]), sin_cos_degrees(lon[[i, 0]]))
+    })
 }
 
 impl Points {
@@ -137,10 +158,6 @@ impl Points {
             Ok(())
         })
     }
-}
-
-fn place(lat: f64, lon: f64) -> [f64; 3] {
-    vector(sin_cos_degrees(lat), sin_cos_degrees(lon))
 }
 
 fn vector((sin_lat, cos_lat): (f64, f64), (sin_lon, cos_lon): (f64, f64)) -> [f64; 3] {

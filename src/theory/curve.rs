@@ -9,6 +9,8 @@ const TAIL_LEARNT: f64 = 0.05;
 /// A remainder below this share of `K(1)` is rounding, and stands for no further degrees.
 const ROUNDING: f64 = 1e-12;
 
+/// An eigenvalue with a lower logarithm counts as 0: `f64` could not place `ln κ` beside it.
+const LN_FAINTEST: f64 = -1e9;
 /// Halvings that take any bracket of `ln κ` to the spacing of `f64`.
 const HALVINGS: usize = 128;
 
@@ -112,7 +114,7 @@ impl LearningCurve {
     /// `target_power[l]` is the squared L² norm of the target's part of degree `l`, under the
     /// uniform probability measure: the square of
     /// [`norms_by_degree`](super::RidgePolynomial::norms_by_degree). The two may end at different
-    /// degrees.
+    /// degrees. An eigenvalue below `exp(−1e9)` counts as 0.
     ///
     /// # Errors
     /// [`OutOfRange`](Error::OutOfRange) if a power, a mass or the remainder is outside
@@ -131,7 +133,7 @@ impl LearningCurve {
         for &mass in kernel.masses() {
             total += non_negative("each mass of the kernel", mass)?;
         }
-        let present = |l: usize| ln_eigenvalues.get(l).is_some_and(|ln| ln.is_finite());
+        let present = |l: usize| ln_eigenvalues.get(l).is_some_and(|&ln| ln > LN_FAINTEST);
         for (l, &power) in powers.iter().enumerate() {
             non_negative("each power of the target", power)?;
             unlearnable += if present(l) { 0.0 } else { power };

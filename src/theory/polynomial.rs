@@ -215,9 +215,15 @@ impl RidgePolynomial {
             cost,
             || (),
             |(), (chunk, out)| {
-                for (row, value) in (chunk * CHUNK..).zip(out) {
-                    let angle = |i| Angle::between(points.row(row), self.axes.row(i));
-                    *value = self.profiles.iter().enumerate().map(|(i, p)| p.value(angle(i))).sum();
+                let mut angles = [Angle::ZERO; CHUNK];
+                for (i, profile) in self.profiles.iter().enumerate() {
+                    let axis = self.axes.row(i);
+                    let rows = points.as_slice()[chunk * CHUNK * axis.len()..].chunks(axis.len());
+                    angles
+                        .iter_mut()
+                        .zip(rows)
+                        .for_each(|(angle, x)| *angle = Angle::between(x, axis));
+                    profile.add_values(&angles[..out.len()], out);
                 }
             },
         );
