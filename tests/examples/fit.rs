@@ -53,12 +53,13 @@ fn the_method_the_centres_and_the_memory_can_be_chosen() {
 #[cfg(all(target_os = "linux", not(feature = "lapack")))]
 fn the_default_fits_under_a_ulimit_that_refuses_the_dense_method() {
     let folder = Folder::new();
+    let geoid = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/data/egm96_geoid.csv");
     for limit in ["-v", "-d"] {
         let run = |method| {
-            let script =
-                format!("ulimit {limit} 200000 && exec \"$0\" --json --lambda 0 --method {method}");
+            let options = format!("--holdout --json --lambda 0 --method {method}");
+            let script = format!("ulimit {limit} 200000 && exec \"$0\" \"$1\" {options}");
             let mut shell = std::process::Command::new("sh");
-            shell.args(["-c", &script]).arg(folder.command("fit").get_program());
+            shell.args(["-c", &script]).arg(folder.command("fit").get_program()).arg(geoid);
             shell.current_dir(folder.path("")).env("RAYON_NUM_THREADS", "2").output().unwrap()
         };
         let refusal = String::from_utf8(run("dense").stderr).unwrap();
