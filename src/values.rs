@@ -7,7 +7,7 @@ use crate::error::{Error, Result, same_length};
 use crate::memory::Purpose;
 
 /// One number per point, or one row of numbers per point: a slice, an array, a `Vec`, or an
-/// `ndarray` of one or two axes in any layout, of any float type.
+/// `ndarray` of one or two axes in any layout, of any float type. The trait is sealed.
 ///
 /// ```
 /// use spherical_kernels::{ndarray::array, prelude::*};

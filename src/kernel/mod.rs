@@ -61,7 +61,7 @@ pub use spectral::Spectral;
 pub use zonal::Zonal;
 
 /// Anything that an estimator can fit with. To make one of your own, implement [`Zonal`] or use
-/// [`Custom`].
+/// [`Custom`]. The trait itself is sealed.
 ///
 /// Every method works in tiles, with vector instructions, on the caller's rayon pool. Results do
 /// not depend on the number of threads.
