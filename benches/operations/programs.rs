@@ -15,9 +15,9 @@ pub fn add(suite: &mut Suite) {
     let mut add = |name: &str, line: &'static str, limit: fn() -> f64| {
         suite.add(format!("example/{name}"), move || program(line, limit()));
     };
-    add("first-fit", "first_fit", || cholesky(500, 3));
-    add("own-kernel", "own_kernel", || cholesky(500, 3));
-    add("spectra", "spectra", || 10.0 * quadrature(100));
+    add("first-fit", "first_fit", || 2.0 * (cholesky(1000, 3) + product(2000, 1000, 3, 1)));
+    add("own-kernel", "own_kernel", || 3.0 * cholesky(200, 3));
+    add("spectra", "spectra", || 6.0 * quadrature(100));
     add("tabulate", "tabulate spectrum --dim 7 --up-to 777", || quadrature(777) + calls(15_000));
     add("figures", "figures ntk-9 --out . --quick", || 100.0 * cholesky(200, 3));
     add("fit/n=777", "fit 777.csv", || cholesky(777, 3) + madds(2 * 777_usize.pow(3)));
@@ -25,7 +25,7 @@ pub fn add(suite: &mut Suite) {
     add("predict/30000x777", "predict model 30000.csv --out out.csv", || {
         product(30_000, 777, 3, 1) + calls(30 * 30_000)
     });
-    add("predict/map", "predict model --map map.png", || product(500_000, 777, 3, 1));
+    add("predict/map", "predict model --map map.png", || product(2_000_000, 777, 3, 1));
 }
 
 /// Builds an example beside this benchmark, and gives its path.

@@ -114,6 +114,14 @@ fn estimates_cover_new_rows_and_are_close_to_exact() {
 }
 
 #[test]
+fn estimates_serve_a_smooth_kernel_with_a_tiny_ridge() {
+    let (x, y) = data(15_000, 0.0, 9);
+    let model = Ridge::new(Gaussian::new(Sphere::S2, 1.0).unwrap(), 1e-13).fit(&x, &y).unwrap();
+    let found = model.deviations(&Points::fibonacci(50).unwrap()).unwrap();
+    assert!(!found.exact && found.latent.iter().all(|value| (0.0..1e-3).contains(value)));
+}
+
+#[test]
 fn repeats_show_their_noise_without_a_ridge() {
     let x = Points::fibonacci(2).unwrap().select(&[0, 0, 1, 1]).unwrap();
     let model = MinNorm::new(ThreeLayer::new(Sphere::S2)).fit(&x, &[1.0, 3.0, 5.0, 7.0]).unwrap();

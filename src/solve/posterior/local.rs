@@ -1,12 +1,12 @@
 //! An estimate that conditions each point on the sites nearest to it.
 
-use ndarray::{Array1, ArrayViewMut1};
+use ndarray::{Array1, Array2, ArrayViewMut1, Axis, aview1, concatenate};
 
 use super::kept::recall;
-use super::sites::Conditioned;
 use super::{DEVIATIONS, Posterior, Process, SAMPLE, mean_ratio};
-use crate::error::Result;
-use crate::linalg::rounding_level;
+use crate::error::{Error, Result};
+use crate::gram;
+use crate::linalg::{Symmetric, rounding_level};
 use crate::neighbours::{PROBES, Tree};
 use crate::parallel;
 use crate::solve::problem::Gram;
@@ -61,14 +61,36 @@ impl Process<'_> {
 }
 
 impl Neighbourhoods<'_> {
-    fn given(&self, nearest: &[(usize, usize)]) -> Result<Conditioned> {
-        let indices: Vec<usize> = nearest.iter().take(SHARED).map(|&(_, site)| site).collect();
-        Conditioned::new(self.process, &self.part(&indices)?, &indices)
-    }
-
-    fn part(&self, indices: &[usize]) -> Result<Gram<'_>> {
-        let diagonal = indices.iter().map(|&site| self.gram.diagonal[site]).collect();
-        Ok(Gram { kernel: self.gram.kernel, sites: self.gram.select(indices)?, diagonal })
+    /// The weights of some `sites` in the prediction at each point, and its latent variance.
+    fn condition(&self, sites: &[usize], points: &Points) -> Result<(Array2<f64>, Array1<f64>)> {
+        let (kernel, evidence) = (self.gram.kernel, self.process.evidence);
+        let (near, points) = (self.gram.select(sites)?, Gram::new(kernel, points)?);
+        let links = gram::matrix(kernel, &points.sites, &near)?;
+        let ones = Array2::ones((usize::from(evidence.intercept), sites.len()));
+        let sides = concatenate![Axis(0), links, ones].as_standard_layout().into_owned();
+        // A ridge at the level of rounding stands in for pivoting, which costs several times as much.
+        let mut matrix = Symmetric::new(gram::matrix(kernel, &near, &near)?);
+        let level = rounding_level(sites.len());
+        let solved = [1.0, 1e2, 1e4].into_iter().find_map(|factor| {
+            let least = (factor * level * self.gram.scale()).max(f64::MIN_POSITIVE);
+            let ridge = |site: usize| least.max(self.process.shift / evidence.weights[site]);
+            let diagonal = sites.iter().map(|&site| self.gram.diagonal[site] + ridge(site));
+            Some(matrix.factor(&Vec::from_iter(diagonal))?.solve(&sides))
+        });
+        let solved = solved.ok_or(Error::IllConditioned { condition: level.recip() })?;
+        let (weights, levels) = solved.view().split_at(Axis(0), points.len());
+        let explained = (&weights * &links).sum_axis(Axis(1));
+        let mut variances = (&aview1(&points.diagonal) - explained).mapv(|v| v.max(0.0));
+        let mut weights = weights.to_owned();
+        for levels in levels.outer_iter() {
+            let precision = levels.sum();
+            for (mut weights, variance) in weights.outer_iter_mut().zip(&mut variances) {
+                let lacking = 1.0 - weights.sum();
+                *variance += lacking * lacking / precision;
+                weights.scaled_add(lacking / precision, &levels);
+            }
+        }
+        Ok((weights, variances))
     }
 
     /// Writes the variances of these `rows`, which lie close together.
@@ -83,9 +105,8 @@ impl Neighbourhoods<'_> {
             let mut parts = rows.chunks(size).zip(found.chunks_mut(size));
             return parts.try_for_each(|(rows, found)| self.variances(points, rows, found));
         }
-        let given = self.given(&nearest)?;
-        let group = Gram::new(self.gram.kernel, &points.select(rows)?)?;
-        ArrayViewMut1::from(found).assign(&given.variances(&group, &given.links(&group)?));
+        let (_, variances) = self.condition(&sites(&nearest), &points.select(rows)?)?;
+        ArrayViewMut1::from(found).assign(&variances);
         Ok(())
     }
 
@@ -96,11 +117,11 @@ impl Neighbourhoods<'_> {
         let mut ratios = vec![None; sample.len()];
         let work = |(): &mut (), (&site, ratio): (&usize, &mut Option<Array1<f64>>)| {
             let nearest = self.tree.nearest(&[evidence.sites.row(site)], OTHERS, &|i| i != site);
-            let (given, own) = (self.given(&nearest)?, self.part(&[site])?);
-            let links = given.links(&own)?;
-            let noise = self.process.shift / evidence.weights[site];
-            let variance = given.variances(&own, &links)[0] + noise;
-            let errors = given.means(&links) - evidence.targets.column(site);
+            let others = sites(&nearest);
+            let (weights, variances) = self.condition(&others, &evidence.sites.select(&[site])?)?;
+            let variance = variances[0] + self.process.shift / evidence.weights[site];
+            let means = evidence.targets.select(Axis(1), &others).dot(&weights.row(0));
+            let errors = means - evidence.targets.column(site);
             *ratio = (variance > floor).then(|| errors.pow2() / variance);
             Ok(())
         };
@@ -108,4 +129,9 @@ impl Neighbourhoods<'_> {
         parallel::try_for_each(sample.iter().zip(&mut ratios), time, || (), work)?;
         mean_ratio(ratios.into_iter().flatten())
     }
+}
+
+/// The rows that a search found, up to the most that share a factor.
+fn sites(nearest: &[(usize, usize)]) -> Vec<usize> {
+    nearest.iter().take(SHARED).map(|&(_, site)| site).collect()
 }

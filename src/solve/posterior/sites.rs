@@ -1,4 +1,4 @@
-//! Conditioning on a set of sites, by a pivoted factor of `M = K + shift · W⁻¹`.
+//! Conditioning on every site, by a pivoted factor of `M = K + shift · W⁻¹`.
 
 use ndarray::{Array1, Array2, Axis, aview1};
 
@@ -40,25 +40,22 @@ impl Entries for Balanced<'_> {
     }
 }
 
-/// The process given some sites. Those that others determine are left out.
-pub(super) struct Conditioned {
+/// The process given its sites. Those that others determine are left out.
+struct Conditioned {
     factor: Pivoted,
     pivots: Prepared,
     roots: Array1<f64>,
     /// The whitened vector of ones, if there is an intercept.
     ones: Option<Array1<f64>>,
-    /// The intercept of each output.
-    levels: Array1<f64>,
     /// The whitened targets less their intercepts, with a row for each output.
     residuals: Array2<f64>,
 }
 
 impl Conditioned {
-    /// `gram` is that of the sites at `indices`.
-    pub fn new(process: &Process<'_>, gram: &Gram<'_>, indices: &[usize]) -> Result<Self> {
+    fn new(process: &Process<'_>, gram: &Gram<'_>) -> Result<Self> {
         let evidence = process.evidence;
         let ridge: Array1<f64> =
-            indices.iter().map(|&site| process.shift / evidence.weights[site]).collect();
+            evidence.weights.iter().map(|weight| process.shift / weight).collect();
         let squared = &ridge + gram.scale().max(f64::MIN_POSITIVE);
         let diagonal = ((ridge + aview1(&gram.diagonal)) / &squared).to_vec();
         let matrix = Balanced { gram, roots: squared.sqrt(), diagonal };
@@ -66,31 +63,30 @@ impl Conditioned {
         let (chosen, outputs) = (factor.chosen(), evidence.targets.nrows());
         let roots = matrix.roots.select(Axis(0), chosen);
         let side = |(k, i): (usize, usize)| {
-            evidence.targets.get((k, indices[chosen[i]])).unwrap_or(&1.0) / roots[i]
+            evidence.targets.get((k, chosen[i])).unwrap_or(&1.0) / roots[i]
         };
         let whitened = factor.whiten(Array2::from_shape_fn((outputs + 1, chosen.len()), side));
         let mut residuals = whitened.slice(ndarray::s![..outputs, ..]).to_owned();
         let ones =
             (evidence.intercept && !chosen.is_empty()).then(|| whitened.row(outputs).to_owned());
-        let mut levels = Array1::zeros(outputs);
         if let Some(ones) = &ones {
-            for (mut row, level) in residuals.outer_iter_mut().zip(&mut levels) {
-                *level = row.dot(ones) / ones.dot(ones);
-                row.scaled_add(-*level, ones);
+            for mut row in residuals.outer_iter_mut() {
+                let level = row.dot(ones) / ones.dot(ones);
+                row.scaled_add(-level, ones);
             }
         }
-        Ok(Self { pivots: gram.select(chosen)?, factor, roots, ones, levels, residuals })
+        Ok(Self { pivots: gram.select(chosen)?, factor, roots, ones, residuals })
     }
 
     /// The whitened covariances of each point with the sites.
-    pub fn links(&self, points: &Gram<'_>) -> Result<Array2<f64>> {
+    fn links(&self, points: &Gram<'_>) -> Result<Array2<f64>> {
         Ok(self
             .factor
             .whiten(gram::matrix(points.kernel, &points.sites, &self.pivots)? / &self.roots))
     }
 
     /// The latent variance of each point, given its [`links`](Self::links).
-    pub fn variances(&self, points: &Gram<'_>, links: &Array2<f64>) -> Array1<f64> {
+    fn variances(&self, points: &Gram<'_>, links: &Array2<f64>) -> Array1<f64> {
         let mut variances = (&aview1(&points.diagonal) - squares(links)).mapv(|v| v.max(0.0));
         if let Some(ones) = &self.ones {
             let precision = ones.dot(ones);
@@ -101,18 +97,12 @@ impl Conditioned {
         variances
     }
 
-    /// The mean of each output at the first point of the `links`.
-    pub fn means(&self, links: &Array2<f64>) -> Array1<f64> {
-        let means = self.residuals.outer_iter().map(|row| row.dot(&links.row(0)));
-        means.collect::<Array1<f64>>() + &self.levels
-    }
-
     /// The `s²` of each output, from the pivots at `places`. For the inverse `Q` of `M`, less its part
     /// along the intercept, a site's leave-one-out error is `(Q y)ᵢ / Qᵢᵢ`, of variance `s² / Qᵢᵢ`.
     fn amplitudes(&self, mut places: Vec<usize>) -> Result<Array1<f64>> {
         let (rank, mut ratios) = (self.factor.rank(), Vec::new());
         if rank <= usize::from(self.ones.is_some()) {
-            return Ok(Array1::zeros(self.levels.len()));
+            return Ok(Array1::zeros(self.residuals.nrows()));
         }
         places.retain(|&place| place < rank);
         for places in places.chunks(BAND) {
@@ -122,7 +112,8 @@ impl Conditioned {
             if let Some(ones) = &self.ones {
                 let precision = ones.dot(ones);
                 for mut unit in units.outer_iter_mut() {
-                    unit.scaled_add(-unit.dot(ones) / precision, ones);
+                    let level = unit.dot(ones) / precision;
+                    unit.scaled_add(-level, ones);
                 }
             }
             let errors = vectors::cross(&units, &self.residuals);
@@ -142,7 +133,7 @@ impl Process<'_> {
         let sites = &self.evidence.sites;
         let whole = recall(&self.evidence.kept.sites, sites.len().saturating_pow(2), || {
             let gram = Gram::new(self.kernel, sites)?;
-            let given = Conditioned::new(self, &gram, &Vec::from_iter(0..sites.len()))?;
+            let given = Conditioned::new(self, &gram)?;
             given.amplitudes(gram.sample(SAMPLE)).map(|amplitudes| Whole(given, amplitudes))
         })?;
         let Whole(given, amplitudes) = &*whole;
