@@ -235,7 +235,7 @@ fn closures_that_misbehave() {
         let spectrum = only_if(bad.is_finite(), kernel.spectrum(4));
         spectrum.iter().for_each(is_consistent);
         match MinNorm::new(kernel.clone()).fit(&x, &[1.0; 6]) {
-            Ok(model) => assert!(bad > -f64::MIN_POSITIVE && finite(&model.coefficients())),
+            Ok(model) => assert!(bad > -f64::MIN_POSITIVE && finite(model.coefficients())),
             Err(Error::NotPositiveDefinite { .. }) => assert!(bad.is_finite()),
             refusal => drop(only_if(bad.is_finite(), refusal)),
         }
