@@ -152,11 +152,11 @@ pub fn scattered(degree: usize, n: usize) -> f64 {
     gridded.min(madds(2 * size * n) + calls(n))
 }
 
-/// A product of `rows` by `columns` with some `outputs`. On S² it may be split into two harmonic
-/// transforms and some 300 near pairs for each point.
+/// A product of `rows` by `columns` with some `outputs`. On S² and the circle it may be split
+/// into two harmonic transforms and some 300 near pairs for each point.
 pub fn product(rows: usize, columns: usize, d: usize, outputs: usize) -> f64 {
     let direct = entries(rows * columns, d + outputs) + moved((rows + columns) * (d + outputs));
     let degree = 2 * rows.min(columns).isqrt();
     let far = outputs as f64 * (scattered(degree, rows) + scattered(degree, columns));
-    if d == 3 { direct.min(far + entries(300 * rows.max(columns), d + outputs)) } else { direct }
+    if d <= 3 { direct.min(far + entries(300 * rows.max(columns), d + outputs)) } else { direct }
 }
