@@ -8,6 +8,7 @@ use ndarray::{Array2, ArrayView2, Axis};
 use crate::error::Result;
 use crate::gram::{self, Prepared, Tiles};
 use crate::linalg::largest;
+use crate::memory;
 use crate::sphere::Points;
 pub(crate) use split::{Demand, Split};
 pub(crate) use stored::Stored;
@@ -37,8 +38,7 @@ pub(crate) fn multiply(
     }
 }
 
-/// As [`multiply`], for rows that are not yet prepared. If that takes much memory, they are
-/// prepared a batch at a time.
+/// As [`multiply`], for rows that are not yet prepared.
 pub(crate) fn evaluate(
     kernel: &dyn Tiles,
     points: &Points,
@@ -46,18 +46,7 @@ pub(crate) fn evaluate(
     v: ArrayView2<f64>,
     tolerance: f64,
 ) -> Result<Array2<f64>> {
-    const BATCH_BYTES: usize = 64 << 20;
-    let batch = BATCH_BYTES.checked_div(kernel.point_bytes()).unwrap_or(usize::MAX);
-    let batch = batch.max(columns.points().len()).max(256);
-    if points.len() <= batch {
-        return multiply(kernel, &kernel.prepare(points)?, columns, v, tolerance);
-    }
-    let mut out = gram::PRODUCT.reserve(points.len(), v.ncols())?;
-    for rows in gram::cut(0..points.len(), batch) {
-        let rows = kernel.prepare(&points.select(&rows.collect::<Vec<_>>())?)?;
-        out.extend(&multiply(kernel, &rows, columns, v, tolerance)?);
-    }
-    Ok(Array2::from_shape_vec((points.len(), v.ncols()), out).expect("the lengths agree"))
+    in_batches(kernel, points, v, &|rows| multiply(kernel, rows, columns, v, tolerance))
 }
 
 /// As [`evaluate`], to [`PRECISION`] of the result itself. The sum for an ill-conditioned fit cancels
@@ -68,20 +57,44 @@ pub(crate) fn evaluate_precisely(
     columns: &Prepared,
     v: ArrayView2<f64>,
 ) -> Result<Array2<f64>> {
-    if kernel.zonal().is_some() {
-        let rows = kernel.prepare(points)?;
-        if let Some(split) = Split::if_faster(kernel, &rows, columns, TOLERANCE, v.ncols())? {
-            let fast = split.product(v)?;
-            let sample: Vec<usize> = (0..CHECKED).map(|i| i * points.len() / CHECKED).collect();
-            let exact = gram::product(kernel, &kernel.select(&rows, &sample)?, columns, v)?;
+    in_batches(kernel, points, v, &|rows| {
+        if let Some(split) = Split::if_faster(kernel, rows, columns, TOLERANCE, v.ncols())? {
+            let (fast, count) = (split.product(v)?, rows.points().len());
+            let sample: Vec<usize> = (0..CHECKED).map(|i| i * count / CHECKED).collect();
+            let exact = gram::product(kernel, &kernel.select(rows, &sample)?, columns, v)?;
             let errors = exact - fast.select(Axis(0), &sample);
             let mut outputs = errors.columns().into_iter().zip(fast.columns());
             if outputs.all(|(errors, values)| largest(errors) <= PRECISION * largest(values)) {
                 return Ok(fast);
             }
         }
+        gram::product(kernel, rows, columns, v)
+    })
+}
+
+/// Prepares `points` for a `product` with `v`, a batch at a time if all would take much memory.
+fn in_batches(
+    kernel: &dyn Tiles,
+    points: &Points,
+    v: ArrayView2<f64>,
+    product: &dyn Fn(&Prepared) -> Result<Array2<f64>>,
+) -> Result<Array2<f64>> {
+    const BATCH_BYTES: usize = 64 << 20;
+    /// A split's memory for each row, with room to spare.
+    const ROW_BYTES: u64 = 600;
+    let batch = BATCH_BYTES.checked_div(kernel.point_bytes()).unwrap_or_else(|| {
+        let wanted = u128::from(ROW_BYTES) * points.len() as u128;
+        usize::try_from(memory::spare(wanted) / ROW_BYTES).unwrap_or(usize::MAX)
+    });
+    let batch = batch.max(v.nrows()).max(256);
+    if points.len() <= batch {
+        return product(&kernel.prepare(points)?);
     }
-    evaluate(kernel, points, columns, v, 0.0)
+    let mut out = gram::PRODUCT.reserve(points.len(), v.ncols())?;
+    for rows in gram::cut(0..points.len(), batch) {
+        out.extend(&product(&kernel.prepare(&points.select(&rows.collect::<Vec<_>>())?)?)?);
+    }
+    Ok(Array2::from_shape_vec((points.len(), v.ncols()), out).expect("the lengths agree"))
 }
 
 /// Multiplication by a Gram matrix `K`.

@@ -1,6 +1,7 @@
 //! How many proxies a side of a grid needs, judged on the remainder itself.
 
-use std::sync::OnceLock;
+use std::collections::BTreeMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use super::cut::Cap;
 use crate::expansion::chebyshev::Nodes;
@@ -16,17 +17,23 @@ const TRIAL_NODES: usize = 32;
 const PER_OCTAVE: f64 = 4.0;
 const GROUPS: usize = 256;
 
+/// The same for the trials close to a side, which many cells share.
+const CLOSE_PER_OCTAVE: f64 = 32.0;
+
 /// The orders for some caps.
 pub(super) struct Orders<'a> {
     caps: &'a [&'a Cap<'a>],
     trial: Nodes,
     /// For each group of half lengths, the order that serves from well away.
     distant: Vec<OnceLock<Option<usize>>>,
+    /// For groups of half lengths and clearances, the order that serves from close by.
+    close: Mutex<BTreeMap<[i32; 2], Option<usize>>>,
 }
 
 impl<'a> Orders<'a> {
     pub fn new(caps: &'a [&'a Cap<'a>]) -> Self {
-        Self { caps, trial: Nodes::new(TRIAL_NODES), distant: vec![OnceLock::new(); GROUPS] }
+        let (trial, distant) = (Nodes::new(TRIAL_NODES), vec![OnceLock::new(); GROUPS]);
+        Self { caps, trial, distant, close: Mutex::default() }
     }
 
     /// The radius of the widest cap.
@@ -43,10 +50,24 @@ impl<'a> Orders<'a> {
         let group = ((-half.log2() * PER_OCTAVE) as usize).min(GROUPS - 1);
         let longest = (-(group as f64) / PER_OCTAVE).exp2();
         let distant = (*self.distant[group].get_or_init(|| self.seen_from_afar(longest)))?;
+        let [half, clearance] = [half, clearance].map(|length| length.log2() * CLOSE_PER_OCTAVE);
+        let key = [half.ceil() as i32, clearance.floor() as i32];
+        let known = || self.close.lock().unwrap_or_else(PoisonError::into_inner);
+        let found = known().get(&key).copied();
+        let close = found.unwrap_or_else(|| {
+            let order = self.seen_close(key.map(|k| (f64::from(k) / CLOSE_PER_OCTAVE).exp2()));
+            known().insert(key, order);
+            order
+        });
+        Some(distant.max(close?))
+    }
+
+    /// The most that a place at the clearance needs.
+    fn seen_close(&self, [half, clearance]: [f64; 2]) -> Option<usize> {
         // The cusp is nearest to a place level with the middle of the side, but the terms of odd
         // degree show only from one further along.
         let from = |along: f64| self.resolving(|x| clearance.hypot(along + half * x));
-        Some(distant.max(from(0.0)?).max(from(0.5 * clearance)?))
+        Some(from(0.0)?.max(from(0.5 * clearance)?))
     }
 
     /// The most that any place in line with the side needs, out to the edge of the caps.

@@ -198,7 +198,9 @@ impl<'a> Planner<'a> {
             * match shape {
                 Shape { rank: 0, neighbours } => {
                     let share = self.advice.neighbours as f64 / neighbours as f64;
-                    1.7 * self.advice.iterations as f64 * share.powf(0.6)
+                    // Under a strong ridge, neighbours are too noisy to screen off the rest.
+                    let noise = (1.0 + (self.forecast.redundancy - 1.0) / 12.0).powf(0.75);
+                    1.7 * self.advice.iterations as f64 * share.powf(0.6) * noise
                 }
                 Shape { rank, neighbours: 0 } => self.forecast.steps(rank),
                 Shape { rank, neighbours } => self.forecast.sparse_steps(rank, neighbours),

@@ -22,6 +22,8 @@ pub(in crate::solve) struct Forecast {
     levels: Vec<(f64, f64)>,
     /// The scale of the least eigenvalue, with the ridge.
     least: f64,
+    /// The sites for each degree of freedom that the ridge leaves.
+    pub redundancy: f64,
 }
 
 impl Forecast {
@@ -51,7 +53,8 @@ impl Forecast {
             levels.push((each * degree * (1.0 - 1.0 / RUN), 6.0 / (PI * degree).powi(2) / each));
         }
         let least = 0.002 * cutoff(&levels, n) * (-9.6 / ambient).exp() + 0.003 * ridge / n;
-        Self { n, ambient, levels, least }
+        let redundancy = (n / freedom(&levels, ridge / n)).min(n).max(1.0);
+        Self { n, ambient, levels, least, redundancy }
     }
 
     /// The iterations with a diagonal remainder.
@@ -69,12 +72,16 @@ impl Forecast {
     }
 }
 
-/// The eigenvalue that `rank` pivots reach down to: the `c` with `Σ μ / (μ + c) = rank`.
+/// `Σ μ / (μ + cutoff)` over the eigenvalues.
+fn freedom(levels: &[(f64, f64)], cutoff: f64) -> f64 {
+    levels.iter().map(|(count, value)| count * value / (value + cutoff)).sum()
+}
+
+/// The eigenvalue that `rank` pivots reach down to: the `c` whose [`freedom`] is `rank`.
 fn cutoff(levels: &[(f64, f64)], rank: f64) -> f64 {
     let halve = |(low, high): (f64, f64), _| {
         let middle = (low * high).sqrt();
-        let count: f64 = levels.iter().map(|(count, value)| count * value / (value + middle)).sum();
-        if count > rank { (middle, high) } else { (low, middle) }
+        if freedom(levels, middle) > rank { (middle, high) } else { (low, middle) }
     };
     (0..12).fold((1e-16, 10.0), halve).0
 }
