@@ -194,16 +194,18 @@ impl<'a> Planner<'a> {
     fn plan<'p>(&self, shape: Shape, stores: bool, split: Option<&'p Split<'p>>) -> Plan<'p> {
         let (n, entry, rank) = (self.n, self.entry, shape.rank as f64);
         let order = if shape.neighbours > 0 { (shape.neighbours + PROBES) as f64 } else { 0.0 };
+        // Under a strong ridge, neighbours are too noisy to screen off the rest.
+        let noise = (1.0 + (self.forecast.redundancy - 1.0) / 12.0).powf(0.75);
         let steps = self.crowding
             * match shape {
                 Shape { rank: 0, neighbours } => {
                     let share = self.advice.neighbours as f64 / neighbours as f64;
-                    // Under a strong ridge, neighbours are too noisy to screen off the rest.
-                    let noise = (1.0 + (self.forecast.redundancy - 1.0) / 12.0).powf(0.75);
                     1.7 * self.advice.iterations as f64 * share.powf(0.6) * noise
                 }
                 Shape { rank, neighbours: 0 } => self.forecast.steps(rank),
-                Shape { rank, neighbours } => self.forecast.sparse_steps(rank, neighbours),
+                Shape { rank, neighbours } => {
+                    self.forecast.sparse_steps(rank, neighbours) * noise.sqrt()
+                }
             };
         // A search for neighbours looks at most of the sites once they fill many dimensions.
         let looks = (n / 3.0).min(20.0 * (self.advice.iterations as f64).powi(2));
