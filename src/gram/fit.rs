@@ -1,7 +1,7 @@
 //! Finds polynomials that stand in for a function of the angle, and checks them.
 
 use std::f64::consts::{FRAC_PI_2, PI, SQRT_2};
-use std::sync::{LazyLock, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use fearless_simd::{Level, dispatch, prelude::*};
 
@@ -38,8 +38,8 @@ const BITS: [u32; 2] = [4, 7];
 /// The radians that a function's table is not refined for, and those that make it pointless.
 const MISSED: [f64; 2] = [0.02, 2.0];
 
-/// The terms that may be summed to tabulate a polynomial: some tens of milliseconds.
-const TABLE_TERMS: usize = 1 << 29;
+/// The terms that may be summed for one table of a polynomial: about a tenth of a second.
+const TABLE_TERMS: usize = 1 << 28;
 
 /// Signed gaps at which a fit is checked: 1,920 evenly spread angles, and 64 at each end that
 /// fall geometrically to 1e-14. No feature of a positive definite kernel is narrower than its peak
@@ -66,9 +66,12 @@ impl Profile {
         let (octaves, exact) = (2 * terms.len().max(1).ilog2() + 2, series(STEEPEST));
         let error = TOLERANCE * terms.iter().map(|term| term.abs()).sum::<f64>();
         let affordable = |&bits: &u32| Table::samples(octaves, bits) * terms.len() <= TABLE_TERMS;
-        let mut tables = (BITS[0]..octaves / 2 + BITS[0])
+        // A needlet takes six bits at any high degree. What finer pieces don't mend is noise.
+        let mut last = f64::INFINITY;
+        let mut tables = (if terms.len() < GENTLE_DEGREE { 5 } else { 6 }..)
             .take_while(|bits| exact.is_long() && affordable(bits))
-            .map(|bits| Table::fit(&|gaps| exact.sample(gaps), octaves, bits, error));
+            .map(|bits| Table::fit(&|gaps| exact.sample(gaps), octaves, bits, error))
+            .take_while(|table| table.missed < 0.9 * std::mem::replace(&mut last, table.missed));
         match tables.find(|table| table.missed == 0.0) {
             Some(table) => Self { form: Form::Table(table.into(), (0.0, 1.0)), ends },
             None => series(if terms.len() > GENTLE_DEGREE { cosines::NEAR } else { 0.0 }),
@@ -84,22 +87,26 @@ impl Profile {
             return Self::DIRECT;
         }
         let peak = largest(wanted.iter().chain(&ends));
-        let matches = |profile: &Self| {
+        let misses = |profile: &Self| {
             let mut got = CHECKS.clone();
-            profile.map(Level::new(), function, &mut got).is_ok()
-                && got.iter().zip(&wanted).all(|(got, want)| (got - want).abs() <= TOLERANCE * peak)
+            profile.map(Level::new(), function, &mut got).unwrap_or_else(|_| got.fill(f64::NAN));
+            let close = |&i: &usize| (got[i] - wanted[i]).abs() <= TOLERANCE * peak;
+            (0..got.len()).filter(|i| !close(i)).map(|i| CHECKS[i]).collect::<Vec<f64>>()
         };
         let tabulate = |source: Source| {
-            let tables = (BITS[0]..=BITS[1])
-                .map(|bits| (bits, Table::fit(source, OCTAVES, bits, TOLERANCE * peak / 2.0)));
-            let fine = tables
-                .filter(|(bits, table)| table.missed <= MISSED[usize::from(*bits == BITS[1])]);
-            fine.map(|pair| Self { form: Form::Table(pair.1.into(), (0.0, 1.0)), ends })
-                .find(matches)
+            (BITS[0]..=BITS[1]).find_map(|bits| {
+                let mut table = Arc::new(Table::fit(source, OCTAVES, bits, TOLERANCE * peak / 2.0));
+                let profile = |table| Self { form: Form::Table(table, (0.0, 1.0)), ends };
+                // A noisy piece can pass its own checks by luck.
+                for gap in misses(&profile(table.clone())) {
+                    Arc::get_mut(&mut table)?.give_up(gap);
+                }
+                (table.missed <= MISSED[usize::from(bits == BITS[1])]).then(|| profile(table))
+            })
         };
         let series = truncated(interpolate(function), peak)
             .map(|terms| Self::series(terms, Variable::Halves { bias: 0.0 }, ends));
-        match series.filter(matches) {
+        match series.filter(|series| misses(series).is_empty()) {
             Some(short) if !short.is_long() => short,
             Some(long) => tabulate(&|gaps| long.sample(gaps)).unwrap_or(long),
             None => {
@@ -185,6 +192,14 @@ mod tests {
         for (which, kernel) in kernels.iter().enumerate() {
             let form = kernel.known().unwrap().profile().form;
             assert!(matches!(form, Form::Table(table, _) if table.missed < 1e-6), "{which}");
+        }
+    }
+
+    #[test]
+    fn noise_near_the_ends_costs_only_its_own_pieces() {
+        for range in [0.03, 0.1, 0.3, 1.0, 3.0] {
+            let form = Profile::fit(&|angle| (-angle.cosine().acos() / range).exp()).form;
+            assert!(matches!(form, Form::Table(table, _) if table.missed < 0.2), "{range}");
         }
     }
 }

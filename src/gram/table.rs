@@ -55,13 +55,12 @@ impl Table {
             None => (PI * (i as f64 + 0.5) / TERMS as f64).cos(),
             Some(check) => check as f64 - 1.0,
         });
-        let bounds = |piece: usize| {
-            from_fn(|end| f64::from_bits(floor.to_bits() + (((piece / 2 + end) as u64) << shift)))
-        };
+        let mut table = Self { pieces: Vec::new(), floor, shift, missed: 0.0 };
         let count = Self::samples(octaves, bits) / SAMPLES;
         let mut values = vec![1.0; (count * SAMPLES).next_multiple_of(CHUNK)];
         for (piece, gaps) in values.chunks_mut(SAMPLES).take(count).enumerate() {
-            let ([low, high], sign) = (bounds(piece), if piece % 2 == 0 { 1.0 } else { -1.0 });
+            let ([low, high], sign) =
+                (table.bounds(piece), if piece % 2 == 0 { 1.0 } else { -1.0 });
             for (gap, x) in gaps.iter_mut().zip(places) {
                 // The last piece reaches into the other hemisphere.
                 let size = low - floor + 0.5 * (1.0 + x) * (high - low);
@@ -70,9 +69,9 @@ impl Table {
         }
         source(&mut values);
 
-        let (cardinals, mut missed) = (cardinals(&places), 0.0);
-        let fit = |(piece, values): (usize, &[f64])| {
-            let ([low, high], middle): ([f64; 2], _) = (bounds(piece), values[TERMS + 1]);
+        let cardinals = cardinals(&places);
+        for (piece, values) in values.chunks(SAMPLES).take(count).enumerate() {
+            let ([low, high], middle) = (table.bounds(piece), values[TERMS + 1]);
             let mut terms = [0.0; TERMS];
             for (value, cardinal) in values.iter().zip(&cardinals) {
                 terms.iter_mut().zip(cardinal).for_each(|(term, c)| *term += (value - middle) * c);
@@ -85,15 +84,31 @@ impl Table {
                 power *= step;
                 *term *= power;
             }
-            if passes && terms.iter().all(|term| term.is_finite()) {
-                return Piece(terms);
+            table.pieces.push(Piece(terms));
+            if !(passes && terms.iter().all(|term| term.is_finite())) {
+                table.discard(piece);
             }
-            missed +=
-                cosines::angle(high - floor).radians() - cosines::angle(low - floor).radians();
-            Piece([f64::NAN; TERMS])
-        };
-        let pieces = values.chunks(SAMPLES).take(count).enumerate().map(fit).collect();
-        Self { pieces, floor, shift, missed }
+        }
+        table
+    }
+
+    /// Leaves the piece that holds a signed gap to the function itself.
+    pub fn give_up(&mut self, gap: f64) {
+        let pair = ((gap.abs() + self.floor).to_bits() - self.floor.to_bits()) >> self.shift;
+        self.discard(2 * pair as usize + usize::from(gap.is_sign_negative()));
+    }
+
+    fn discard(&mut self, piece: usize) {
+        let [low, high] =
+            self.bounds(piece).map(|size| cosines::angle(size - self.floor).radians());
+        self.pieces[piece] = Piece([f64::NAN; TERMS]);
+        self.missed += high - low;
+    }
+
+    /// The range of a gap's size plus the floor in a piece.
+    fn bounds(&self, piece: usize) -> [f64; 2] {
+        let start = |pair: usize| self.floor.to_bits() + ((pair as u64) << self.shift);
+        [piece / 2, piece / 2 + 1].map(|pair| f64::from_bits(start(pair)))
     }
 
     /// Replaces each signed gap by `scale` times the value at its image under the `bias`. A gap of 0, and

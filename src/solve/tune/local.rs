@@ -70,6 +70,8 @@ impl Patches {
     /// The error at each λ, or NaN, and the fit's degrees of freedom. The intercept is taken to be
     /// the targets' mean.
     pub fn errors(&self, loss: &Loss<'_>, lambdas: &[f64]) -> Result<Vec<(f64, f64)>> {
+        // This fits the vector form of a user's kernel, once for all the patches.
+        loss.problem.gram.entry_nanoseconds()?;
         let mut sums = vec![Vec::new(); self.patches.len()];
         let (nanoseconds, tasks) = (5e5 * sums.len() as f64, self.patches.iter().zip(&mut sums));
         parallel::try_for_each(
