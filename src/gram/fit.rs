@@ -98,7 +98,8 @@ impl Profile {
                 let mut table = Arc::new(Table::fit(source, OCTAVES, bits, TOLERANCE * peak / 2.0));
                 let profile = |table| Self { form: Form::Table(table, (0.0, 1.0)), ends };
                 // A noisy piece can pass its own checks by luck.
-                for gap in misses(&profile(table.clone())) {
+                let missed = misses(&profile(table.clone()));
+                for gap in missed {
                     Arc::get_mut(&mut table)?.give_up(gap);
                 }
                 (table.missed <= MISSED[usize::from(bits == BITS[1])]).then(|| profile(table))

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use proptest::prelude::*;
 use proptest::sample::select;
 use spherical_kernels::Error;
+use spherical_kernels::ndarray::Array2;
 use spherical_kernels::prelude::*;
 
 use crate::common::{on_threads, seeded};
@@ -21,13 +22,37 @@ fn kernel(family: usize, sphere: Sphere) -> Arc<dyn Zonal> {
     }
 }
 
+/// What a dense `model` leaves of its equations, summed in twice the precision; zeros if it merged
+/// or dropped sites.
+fn residuals(model: &Model, x: &Points, y: &Array2<f64>) -> Array2<f64> {
+    if model.centres() != x || model.report().method != Method::Dense {
+        return Array2::zeros(y.dim());
+    }
+    let (gram, a) = (model.kernel().gram(x).unwrap(), model.coefficients());
+    let shift = x.len() as f64 * model.report().lambda;
+    Array2::from_shape_fn(y.dim(), |(i, k)| {
+        let terms = (0..x.len()).map(|j| (gram[[i, j]], a[[j, k]]));
+        let (mut sum, mut lost) = (-y[[i, k]], 0.0);
+        for (left, right) in terms.chain([(shift, a[[i, k]]), (1.0, model.intercept()[k])]) {
+            let (product, before) = (left * right, sum);
+            sum += product;
+            let added = sum - before;
+            lost += left.mul_add(right, -product) + (before - (sum - added)) + (product - added);
+        }
+        -(sum + lost)
+    })
+}
+
 /// Requires the dense fit to 10⁻⁸ of the targets' size, or to 10⁻¹⁴ of its own size times the
 /// condition number, at the sites and away from them.
 fn agrees(ridge: &Ridge, x: &Points, outputs: usize) -> Report {
     let y = noise(x.len(), outputs, 1);
     let z = uniform(x.sphere().ambient_dim(), 50, 2).concat(x).unwrap();
-    let dense = ridge.clone().method(Method::Dense).memory_budget(u64::MAX).fit(x, &y).unwrap();
-    let (model, wanted) = (ridge.fit(x, &y).unwrap(), dense.predict_many(&z).unwrap());
+    let direct = ridge.clone().method(Method::Dense).memory_budget(u64::MAX);
+    let (model, dense) = (ridge.fit(x, &y).unwrap(), direct.fit(x, &y).unwrap());
+    // One refinement keeps the dense fit's own rounding out of the comparison.
+    let correction = direct.fit(x, &residuals(&dense, x, &y)).unwrap();
+    let wanted = dense.predict_many(&z).unwrap() + correction.predict_many(&z).unwrap();
     let size = wanted.fold(1.0, |most, value| value.abs().max(most));
     let tolerance = (1e-14 * dense.report().condition.unwrap() * size).max(1e-8);
     assert_close(&model.predict_many(&z).unwrap(), &wanted, tolerance);
