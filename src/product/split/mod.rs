@@ -1,4 +1,4 @@
-//! Products on S² in time close to linear in the points.
+//! Products on S² and the circle, in time close to linear in the points.
 //!
 //! A kernel that is smooth away from `t = ±1` is [cut](cut) into a polynomial and a remainder that
 //! lives in two small caps. Two harmonic transforms apply the polynomial, and the remainder is
