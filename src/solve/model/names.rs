@@ -32,7 +32,7 @@ impl Model {
     }
 
     /// Records the class that each output scores, for
-    /// [`Classifier::from_model`](super::Classifier::from_model).
+    /// [`Classifier::from_model`](crate::Classifier::from_model).
     ///
     /// ```
     /// # use spherical_kernels::prelude::*;
