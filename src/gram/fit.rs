@@ -141,18 +141,17 @@ impl Profile {
 
 /// The terms of `A` and `B` that match the function at Chebyshev nodes in `y`, `w = 2y² − 1`.
 fn interpolate(function: Function) -> Vec<[f64; 2]> {
-    let (least, nodes) = (SQRT_2, NODES);
-    let cosines: Vec<f64> = (0..8 * nodes).map(|i| cosine_of_turn(i, 8 * nodes)).collect();
-    let mut terms = vec![[0.0; 2]; nodes];
-    for node in (1..2 * nodes).step_by(2) {
+    let cosines: Vec<f64> = (0..8 * NODES).map(|i| cosine_of_turn(i, 8 * NODES)).collect();
+    let mut terms = vec![[0.0; 2]; NODES];
+    for node in (1..2 * NODES).step_by(2) {
         let y = cosines[node];
-        let sum = 2.0 - y * y * (2.0 - least);
-        let o_over_y = ((2.0 - least) * (2.0 + sum)).sqrt();
+        let sum = 2.0 - y * y * (2.0 - SQRT_2);
+        let o_over_y = ((2.0 - SQRT_2) * (2.0 + sum)).sqrt();
         let s = 0.5 * (sum - y * o_over_y);
         let [near, far] = [s * s, -s * s].map(|gap| function(cosines::angle(gap)));
-        let parts = [(near + far) / nodes as f64, (near - far) / (o_over_y * nodes as f64)];
+        let parts = [(near + far) / NODES as f64, (near - far) / (o_over_y * NODES as f64)];
         for (degree, term) in terms.as_flattened_mut().iter_mut().enumerate() {
-            *term += parts[degree % 2] * cosines[(degree * node) & (8 * nodes - 1)];
+            *term += parts[degree % 2] * cosines[(degree * node) & (8 * NODES - 1)];
         }
     }
     terms[0][0] *= 0.5;

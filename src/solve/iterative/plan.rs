@@ -116,8 +116,8 @@ impl<'a> Planner<'a> {
         Ok(Self {
             falls_back: method != Method::Split
                 && split.as_ref().is_some_and(|split| tiles < FALL_BACK * split.nanoseconds),
+            stores: stores && split.is_none(),
             split,
-            stores,
             n,
             sides: sides(problem),
             entry,
@@ -144,8 +144,7 @@ impl<'a> Planner<'a> {
             let plans = allowed.map(|&shape| self.plan(shape, stores, split));
             plans.min_by(|a, b| a.nanoseconds().total_cmp(&b.nanoseconds()))
         };
-        let stores = self.stores && split.is_none();
-        let first = best(stores, &|_| true).expect("the least sizes are always allowed");
+        let first = best(self.stores, &|_| true).expect("the least sizes are always allowed");
         let Shape { rank, neighbours } = first.shape;
         let larger =
             best(false, &|shape| shape.rank >= 2 * rank && shape.neighbours >= 2 * neighbours);
@@ -154,11 +153,11 @@ impl<'a> Planner<'a> {
         if rank == 0 || neighbours == 0 {
             plans.extend(best(false, &|shape| shape.rank > 0 && shape.neighbours > 0));
         }
-        plans
-            .last_mut()
-            .filter(|_| !self.falls_back)
-            .into_iter()
-            .for_each(|last| last.most_steps = LAST_STEPS);
+        if !self.falls_back
+            && let Some(last) = plans.last_mut()
+        {
+            last.most_steps = LAST_STEPS;
+        }
         plans
     }
 
